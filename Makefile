@@ -12,8 +12,10 @@ export PYTHONPATH := $(CURDIR)
 # On small matrices, OpenBLAS's idle threads spin and starve XLA's.
 export OPENBLAS_NUM_THREADS ?= 1
 
-BUILD = $(call keep_compiled,book) $(BIN)/jupyter-book build book --config "$(CURDIR)/_config.yml" \
-	--toc "$(CURDIR)/_toc.yml" --warningiserror --nitpick --keep-going
+BUILD = $(BIN)/jupyter-book build book --config "$(CURDIR)/_config.yml" \
+	--toc "$(CURDIR)/_toc.yml" --nitpick
+STRICTLY = --warningiserror --keep-going
+RUN = $(call keep_compiled,book) $(BIN)/python -m tools.run
 
 # Compiling is about half of a chapter's time, so each run keeps it for the next.
 keep_compiled = JAX_COMPILATION_CACHE_DIR="$(CURDIR)/_build/compiled/$(1)" \
@@ -31,18 +33,27 @@ NOTEBOOK_TESTS := $(patsubst notebooks/%.ipynb,test-notebook-%,$(wildcard notebo
 # Paths go through the environment, so that any character in them is safe.
 COURSE = $(BIN)/python -m tools.course $@ --set="$$SET" --private="$$PRIVATE" --output="$$OUTPUT"
 
-.PHONY: book chapter serve notebooks problems assignments grade test lint test-unit \
+.PHONY: book rerun chapter preview serve notebooks problems assignments grade test lint test-unit \
 	$(UNIT_PARTS) test-exercises test-course test-notebooks $(NOTEBOOK_TESTS) test-stale \
 	test-site test-colab bench lock clean
 
-# From scratch, because a change in the package does not make Sphinx rerun a page.
-book: $(READY)
-	rm -rf _build/html _build/.doctrees _build/jupyter_execute
-	$(BUILD) --path-output .
+# From scratch, because Sphinx reports a page's warnings only when it reads that page.
+book: $(READY) | $(filter rerun,$(MAKECMDGOALS))
+	@$(RUN)
+	rm -rf _build/html _build/.doctrees _build/jupyter_execute _build/notebooks
+	$(BUILD) $(STRICTLY) --path-output .
+
+rerun: $(READY)
+	@$(RUN) --again --only="$(NAME)"
 
 chapter: $(READY)
 	$(if $(NAME),,$(error Name a page, as in: make chapter NAME=bochner))
-	RFFEDU_ONLY_PAGE="$(NAME)" $(BUILD) --all --path-output "_build/preview/$(NAME)"
+	@$(RUN) --only="$(NAME)"
+	RFFEDU_DRAFT="$(NAME)" $(BUILD) $(STRICTLY) --path-output "_build/preview/$(NAME)"
+
+preview: $(READY)
+	@RFFEDU_DRAFT= $(call keep_compiled,book) $(BIN)/python -m tools.preview --port $(PORT) \
+		--site _build/draft/_build/html -- $(BUILD) --path-output _build/draft
 
 serve: $(READY)
 	test -f _build/html/index.html || $(MAKE) book
@@ -87,10 +98,10 @@ test-course: $(READY)
 test-notebooks: $(NOTEBOOK_TESTS)
 	$(if $^,,$(error There are no notebooks to test. Run: make notebooks))
 
-# Beside a build each waits its turn, and reuses what that compiled.
-$(NOTEBOOK_TESTS): test-notebook-%: $(READY) | $(filter book,$(MAKECMDGOALS))
-	$(call keep_compiled,book) $(BIN)/pytest --nbval --nbval-current-env \
-		--nbval-sanitize-with tools/nbval.cfg notebooks/$*.ipynb
+$(NOTEBOOK_TESTS): test-notebook-%: $(READY)
+	$(call keep_compiled,book) $(BIN)/pytest --nbval --nbval-current-env --nbval-cell-timeout 600 \
+		--nbval-sanitize-with tools/nbval.cfg notebooks/$*.ipynb || \
+		{ echo "If the new outputs are intended: make rerun notebooks NAME=$*"; false; }
 
 test-stale: book
 	$(BIN)/python -m tools.notebooks check notebooks _build/notebooks

@@ -4,8 +4,7 @@ copyright: "2026"
 only_build_toc_files: true
 
 execute:
-  execute_notebooks: inline  # the only mode in which {eval} works
-  timeout: 600
+  execute_notebooks: "off"  # tools/run.py runs them, and the extension fills in the outputs
 
 parse:
   myst_enable_extensions: [colon_fence, deflist, dollarmath, substitution]
@@ -26,9 +25,8 @@ sphinx:
     - sphinx_proof
     - tools.sphinx_extension
   config:
-    nb_eval_name_regex: ".+"  # any expression, not only a name
-    nb_execution_raise_on_error: true
-    nb_execution_show_tb: true
+    nb_custom_formats:  # the extension hands each page on as a notebook
+      .md: myst_nb.core.read.standard_nb_read
     nb_merge_streams: true
     nb_output_stderr: error
     nb_code_prompt_show: Show the code

@@ -17,6 +17,10 @@ _SHOW_FRAME = (
     "this.ariaValueText = frames[this.value].dataset.value;"
     "box.querySelector('output').textContent = this.ariaValueText;"
 )
+# Whatever strips this handler, as Jupyter does until a notebook is trusted, also strips
+# the slider's own. So the note shows exactly when the slider is dead.
+_HIDE_NOTE = "this.closest('.slider-figure').querySelector('small').hidden = true"
+_NOTE = "To wake the slider, run the notebook down to this cell, or mark it as trusted."
 
 
 class _Html:
@@ -40,7 +44,8 @@ def slider(
 ) -> Any:
     """Draw a figure for each value in advance, and show them behind a slider.
 
-    End a notebook's cell with this call. Where scripts are off, it shows one picture.
+    End a notebook's cell with this call. Where scripts are off, as in a notebook that
+    is not yet trusted, it shows one picture and says how to wake the slider.
 
     Args:
         draw: Makes the figure for one value. Fix its axis limits, to hold them still.
@@ -57,7 +62,8 @@ def slider(
     hidden = "; display: none"
     frames = [
         f'<img src="{_address(draw(value))}" alt="{alt} Here {label} is {text}." '
-        f'data-value="{text}" style="max-width: 100%{hidden * (i != first)}">'
+        f'data-value="{text}" onload="{_HIDE_NOTE}" '
+        f'style="max-width: 100%{hidden * (i != first)}">'
         for i, (value, text) in enumerate(zip(values, texts, strict=True))
     ]
     return _Html(
@@ -67,7 +73,7 @@ def slider(
         f'aria-valuetext="{texts[first]}" autocomplete="off" oninput="{_SHOW_FRAME}" '
         'style="flex: 1; min-width: 0; height: 2.5em">'
         f'<output style="width: {max(map(len, texts)) + 1}ch">{texts[first]}</output>'
-        "</label></div>"
+        f"</label><small>{_NOTE}</small></div>"
     )
 
 

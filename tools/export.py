@@ -2,11 +2,12 @@
 
 from pathlib import Path
 
-import nbformat
 from bs4 import Tag
 from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
+from .chapters import VALUES_TAG, code_of
+from .outputs import Run
 from .prose import read_article, to_markdown
 
 _CELL_MARK = "\ue000"
@@ -16,30 +17,38 @@ NOTEBOOK_METADATA = {
 }
 
 
-def plain_notebook(build: Path, page: str) -> NotebookNode:
-    """The notebook for one page. It depends on nothing but the page's content."""
-    executed = nbformat.read(build / "jupyter_execute" / f"{page}.ipynb", as_version=4)
-    code_cells = [cell for cell in executed.cells if cell.cell_type == "code"]
-    article = read_article(build / "html" / f"{page}.html")
-    references = _cited_references(article, build / "html" / "references.html")
+def plain_notebook(html: Path, page: NotebookNode, run: Run) -> NotebookNode:
+    """The notebook for one page. It depends on nothing but the page and its run."""
+    passages = iter(_passages(html, page))
+    cells = [new_markdown_cell(next(passages))]
+    for cell, outputs in zip(filter(code_of, page.cells), run.outputs, strict=True):
+        cells.append(_plain_code_cell(cell, outputs))
+        if cell.cell_type == "code":
+            cells.append(new_markdown_cell(next(passages)))
+    cells = [cell for cell in cells if cell.source]
+    for index, cell in enumerate(cells):
+        cell.id = f"cell-{index}"
+    metadata = NOTEBOOK_METADATA | {"rffedu": run.metadata}
+    notebook = new_notebook(cells=cells, metadata=metadata)
+    number_cells(notebook)
+    return notebook
 
+
+def _passages(html: Path, page: NotebookNode) -> list[str]:
+    """The Markdown before, between and after the code cells."""
+    article = read_article(html)
+    references = _cited_references(article, html.with_name("references.html"))
     rendered_cells = article.select("div.cell")
-    if len(rendered_cells) != len(code_cells):
+    n_cells = sum(cell.cell_type == "code" for cell in filter(code_of, page.cells))
+    if len(rendered_cells) != n_cells:
         raise ValueError(
-            f"{page} shows {len(rendered_cells)} of its {len(code_cells)} code cells. "
+            f"{html.stem} shows {len(rendered_cells)} of its {n_cells} code cells. "
             "Fold cells with hide-input or hide-cell, and remove none."
         )
     for rendered in rendered_cells:
         _replace_with_mark(rendered)
-    passages = (to_markdown(article) + references).split(_CELL_MARK)
-
-    cells = [new_markdown_cell(passages[0].strip())]
-    for count, (cell, passage) in enumerate(zip(code_cells, passages[1:], strict=True)):
-        cells += [_plain_code_cell(cell, count + 1), new_markdown_cell(passage.strip())]
-    cells = [cell for cell in cells if cell.source]
-    for index, cell in enumerate(cells):
-        cell.id = f"cell-{index}"
-    return new_notebook(cells=cells, metadata=NOTEBOOK_METADATA)
+    text = to_markdown(article) + references
+    return [passage.strip() for passage in text.split(_CELL_MARK)]
 
 
 def _replace_with_mark(rendered: Tag) -> None:
@@ -64,11 +73,13 @@ def _cited_references(article: Tag, references_page: Path) -> str:
     return "\n\n## References\n\n" + "\n".join(entries) if entries else ""
 
 
-def _plain_code_cell(cell: NotebookNode, count: int) -> NotebookNode:
+def _plain_code_cell(cell: NotebookNode, outputs: list[NotebookNode]) -> NotebookNode:
     tags = cell.metadata.get("tags", [])
-    plain = new_code_cell(cell.source.strip(), execution_count=count)
-    plain.outputs = _plain_outputs(cell.outputs, count)
-    if "claim" in tags:
+    plain = new_code_cell(code_of(cell), outputs=outputs)
+    if cell.cell_type != "code":
+        plain.metadata.tags = [VALUES_TAG]
+        fold(plain, "The numbers in the text above")
+    elif "claim" in tags:
         plain.metadata.tags = ["claim"]
         fold(plain, "Check these claims")
     elif "checker" in tags:
@@ -83,16 +94,14 @@ def _plain_code_cell(cell: NotebookNode, count: int) -> NotebookNode:
     return plain
 
 
-def _plain_outputs(outputs: list[NotebookNode], count: int) -> list[NotebookNode]:
-    plain: list[NotebookNode] = []
-    for output in outputs:
-        if output.output_type == "execute_result":
-            output.execution_count = count
-        # myst-nb appends later chunks of printed text to the first, but keeps them too.
-        seen_streams = [earlier.get("name") for earlier in plain]
-        if output.output_type != "stream" or output.name not in seen_streams:
-            plain.append(output)
-    return plain
+def number_cells(notebook: NotebookNode) -> None:
+    """Count the code cells as a run from the top would. nbval skips one without."""
+    code_cells = [cell for cell in notebook.cells if cell.cell_type == "code"]
+    for count, cell in enumerate(code_cells, start=1):
+        cell.execution_count = count
+        for output in cell.outputs:
+            if output.output_type == "execute_result":
+                output.execution_count = count
 
 
 def fold(cell: NotebookNode, title: str) -> None:

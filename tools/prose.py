@@ -52,7 +52,8 @@ class _Converter(MarkdownConverter):
     def convert_div(self, el: Tag, text: str, parent_tags: Any) -> str:
         classes = el.get_attribute_list("class")
         if "math" in classes:
-            return f"\n\n$$\n{_display_tex(el)}\n$$\n\n"
+            # One line: JupyterLab would typeset the ">" that continues a quotation.
+            return f"\n\n$${_display_tex(el)}$$\n\n"
         if "dropdown" in classes:
             title, _, body = text.strip().partition("\n")
             summary = f"<summary>{title.strip('*')}</summary>"

@@ -1,11 +1,21 @@
-"""Where a build will be published, as far as the environment says."""
+"""Where a build comes from and will be published, as far as its surroundings say."""
 
 import os
 import re
+import subprocess
+from pathlib import Path
 from typing import NamedTuple, Self
 
 BRANCH = "gh-pages"
 NOTEBOOK_FOLDER = "notebooks"
+
+# Neither form keeps the user's name or token, which must not reach a page.
+_WEB_REMOTE = r"(?P<scheme>https?)://([^/]*@)?(?P<host>[\w.-]+(:\d+)?)/"
+_SSH_REMOTES = [
+    r"ssh://([^/]*@)?(?P<host>[\w-]+\.[\w.-]+)(:\d+)?/",
+    r"([\w.-]+@)?(?P<host>[\w-]+\.[\w.-]+):/?",
+]
+_REMOTE_PATH = r"(?P<path>[\w~.-][\w~./%-]*?)(\.git)?/?"
 
 
 class GitHubCommit(NamedTuple):
@@ -34,3 +44,28 @@ class GitHubCommit(NamedTuple):
         """Colab opens files on a branch, but not the same files served by Pages."""
         blob = f"{self.repository}/blob/{BRANCH}/{path}"
         return f"https://colab.research.google.com/github/{blob}"
+
+
+def repository_url(project: Path) -> str | None:
+    """The web page of the project's repository, or None if it has none."""
+    if chosen := os.environ.get("REPOSITORY_URL"):
+        if not (page := web_address(chosen)):
+            raise ValueError("REPOSITORY_URL must be like https://host/owner/name.")
+        return page
+    if commit := GitHubCommit.from_environment():
+        return f"https://github.com/{commit.repository}"
+    # An unpacked archive may lie inside somebody's unrelated repository.
+    if not (project / ".git").exists():
+        return None
+    command = ["git", "config", "remote.origin.url"]
+    origin = subprocess.run(command, cwd=project, capture_output=True, text=True)
+    return web_address(origin.stdout.strip())
+
+
+def web_address(remote: str) -> str | None:
+    """The page of a Git remote. A folder on this machine has none."""
+    for start in (_WEB_REMOTE, *_SSH_REMOTES):
+        if match := re.fullmatch(start + _REMOTE_PATH, remote):
+            scheme = match.groupdict().get("scheme", "https")
+            return f"{scheme}://{match['host']}/{match['path']}"
+    return None

@@ -11,9 +11,9 @@ from hatchling.builders.wheel import WheelBuilder
 from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell
 
-from .export import fold
-
-PROJECT = Path(__file__).parent.parent
+from .chapters import VALUES_TAG
+from .export import fold, number_cells
+from .outputs import PROJECT
 
 _INSTALL = """\
 import importlib
@@ -31,6 +31,11 @@ except ModuleNotFoundError:
     importlib.invalidate_caches()
     import rffedu
 
+if importlib.import_module("jax").default_backend() == "tpu":
+    raise RuntimeError(
+        "This runtime is a TPU, which lacks the float64 numbers that the book needs. "
+        "In Colab, choose Runtime, Change runtime type, CPU. Then run this cell again."
+    )
 print("rffedu", rffedu.__version__, "is ready.")"""
 
 _UNPACK_WHEEL = '''\
@@ -38,11 +43,9 @@ import base64
 import pathlib
 import tempfile
 
-# The package travels inside this notebook, as a wheel in base64.
+# The package travels inside this notebook, as a wheel on one long line of base64.
 wheel = pathlib.Path(tempfile.mkdtemp(), "{name}")
-wheel.write_bytes(base64.b64decode("""
-{data}
-"""))
+wheel.write_bytes(base64.b64decode("""{data}"""))
 requirement = f"rffedu[data] @ {{wheel.as_uri()}}"'''
 
 _SOFT_CLAIMS = """\
@@ -58,15 +61,21 @@ except Exception as error:
 
 def reader_copy(notebook: NotebookNode, install_source: str) -> NotebookNode:
     reader = copy.deepcopy(notebook)
+    reader.metadata.pop("rffedu", None)
+    reader.cells = [cell for cell in reader.cells if VALUES_TAG not in _tags(cell)]
+    number_cells(reader)
     for cell in reader.cells:
-        tags = cell.metadata.get("tags", [])
-        if "claim" in tags:
+        if "claim" in _tags(cell):
             cell.source = _soften_claims(cell.source)
-        elif "experiment" in tags:
+        elif "experiment" in _tags(cell):
             # The reader is asked to predict this output.
             cell.update(outputs=[], execution_count=None)
     reader.cells.insert(0, install_cell(install_source))
     return reader
+
+
+def _tags(cell: NotebookNode) -> list[str]:
+    return cell.metadata.get("tags", [])
 
 
 def install_cell(source: str) -> NotebookNode:
@@ -81,7 +90,7 @@ def install_cell_source(pip_url: str | None) -> str:
         with tempfile.TemporaryDirectory() as folder:
             builder = WheelBuilder(str(PROJECT))
             wheel = Path(next(builder.build(directory=folder, versions=["standard"])))
-            data = base64.encodebytes(wheel.read_bytes()).decode().strip()
+            data = base64.b64encode(wheel.read_bytes()).decode()
         locate = _UNPACK_WHEEL.format(name=wheel.name, data=data)
     else:
         locate = f"requirement = {f'rffedu[data] @ {pip_url}'!r}"

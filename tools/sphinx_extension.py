@@ -1,136 +1,130 @@
-"""Hooks that expand exercises, fold claims, and export and link the notebooks."""
+"""Hooks that fill each page with its stored outputs, and export the notebooks."""
 
 import os
-import re
-from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
 import nbformat
+from docutils import nodes
+from nbformat import NotebookNode
 from PIL import Image
 from sphinx.application import Sphinx
 from sphinx.config import Config
-from sphinx.errors import ConfigError
+from sphinx.errors import ExtensionError
+from sphinx.util.docutils import SphinxRole
 
-from .exercises.page import expand_exercises
+from . import chapters, header, substitutions
 from .export import plain_notebook
-from .publication import NOTEBOOK_FOLDER, GitHubCommit
+from .outputs import PROJECT, RUNS, STORED, Run, draft_outputs, find_run
+from .publication import NOTEBOOK_FOLDER, GitHubCommit, repository_url
 from .reader_copy import install_cell_source, reader_copy
-
-_LIBRARIES = ["rffedu", "jax", "equinox", "optax", "numpy", "scipy", "scikit-learn"]
-_LIBRARIES += ["statsmodels", "matplotlib", "jupyter-book", "myst-nb"]
-_FOLDED_CLAIM = """:tags: [claim, hide-cell]
-:mystnb: {code_prompt_show: Show the checks of these claims, code_prompt_hide: Hide the checks}"""  # noqa: E501
 
 
 def setup(app: Sphinx) -> dict[str, Any]:
-    app.add_config_value("only_page", os.environ.get("RFFEDU_ONLY_PAGE"), "env")
+    # A draft shows chapters that have yet to run, and exports only a page it names.
+    app.add_config_value("is_draft", "RFFEDU_DRAFT" in os.environ, "env")
+    app.add_config_value("drafted_page", os.environ.get("RFFEDU_DRAFT"), "")
     app.add_config_value("github_commit", GitHubCommit.from_environment(), "html")
+    app.add_config_value("repository_url", repository_url(PROJECT), "env")
+    app.add_role(chapters.VALUE_ROLE, _ComputedValue())
     app.connect("config-inited", _configure)
+    app.connect("env-get-outdated", _drafted_pages)
     app.connect("source-read", _prepare_source)
     # The theme builds its header buttons at priority 501.
-    app.connect("html-page-context", _add_notebook_buttons, priority=600)
-    app.connect("html-page-context", _drop_thebe, priority=900)
-    app.connect("build-finished", _write_notebooks)
-    app.connect("build-finished", _lighten_figures)
+    app.connect("html-page-context", header.add_buttons, priority=600)
+    app.connect("html-page-context", header.drop_thebe, priority=900)
+    app.connect("build-finished", _finish)
     return {"parallel_read_safe": True}
 
 
+class _ComputedValue(SphinxRole):
+    def run(self) -> tuple[list[nodes.Node], list[nodes.system_message]]:
+        value = chapters.shown_value(self.text)
+        return [nodes.inline(value, value, classes=["computed"])], []
+
+
 def _configure(app: Sphinx, config: Config) -> None:
-    pages = sorted(path.stem for path in Path(app.srcdir).glob("*.md"))
-    if config.only_page is not None and config.only_page not in pages:
-        raise ConfigError(
-            f"There is no page {config.only_page!r}. Choose one of: {', '.join(pages)}."
-        )
-    rows = [f"| {name} | {version(name)} |" for name in _LIBRARIES]
-    table = "\n".join(["| Library | Version |", "|---|---|", *rows])
+    config.myst_substitutions["source"] = substitutions.source(config.repository_url)
+    # In a draft, a table that changed would have every page read again.
+    table = (
+        "" if config.is_draft else substitutions.library_versions(_runs(app).values())
+    )
     config.myst_substitutions["library_versions"] = table
 
 
+def _drafted_pages(app: Sphinx, *changes: Any) -> list[str]:
+    """Read the named page each time, or else its warnings would show only once."""
+    return [app.config.drafted_page] if app.config.drafted_page else []
+
+
 def _prepare_source(app: Sphinx, docname: str, source: list[str]) -> None:
-    source[0] = expand_exercises(source[0], f"book/{docname}.md")
-    if app.config.only_page in (None, docname):
-        source[0] = source[0].replace(":tags: [claim]", _FOLDED_CLAIM)
-    else:
-        source[0] = _without_code(source[0])
+    page = chapters.read_page(source[0], docname)
+    if program := chapters.program(page):
+        page.metadata.language_info = {"name": "python", "pygments_lexer": "ipython3"}
+        chapters.fill_in(page, _outputs(app, docname, program))
+    source[0] = nbformat.writes(page)
 
 
-def _without_code(text: str) -> str:
-    """A page that still defines its labels, but runs nothing."""
-    text = re.sub(r"\A---\n.*?\n---\n", "", text, flags=re.S)
-    text = re.sub(r"^```\{code-cell\}.*?^```$", "", text, flags=re.S | re.M)
-    text = re.sub(r"\{numref\}`fig-[^`]*`", "a figure", text)
-    return re.sub(r"\{eval\}`[^`]*`", "…", text)
+def _outputs(app: Sphinx, name: str, program: list[str]) -> list[Any]:
+    if not app.config.is_draft:
+        return _required_run(name, program).outputs
+    for path in (RUNS / f"{name}.ipynb", STORED / f"{name}.ipynb"):
+        if path.exists():
+            app.env.note_dependency(str(path))
+    if run := find_run(name, program):
+        return run.outputs
+    app.env.note_reread()
+    return draft_outputs(name, program)
 
 
-def _is_executed(app: Sphinx, docname: str) -> bool:
-    return "kernelspec" in app.env.metadata.get(docname, {})
+def _required_run(name: str, program: list[str]) -> Run:
+    if run := find_run(name, program):
+        return run
+    raise ExtensionError(f"book/{name}.md has code that has not run. Use: make book")
 
 
-def _add_notebook_buttons(
-    app: Sphinx, pagename: str, template: str, context: dict[str, Any], doctree: Any
-) -> None:
-    if not _is_executed(app, pagename):
+def _exported_pages(app: Sphinx) -> dict[str, NotebookNode]:
+    if app.config.is_draft and not app.config.drafted_page:
+        return {}
+    return chapters.read_chapters(Path(app.srcdir), app.config.drafted_page)
+
+
+def _runs(app: Sphinx) -> dict[str, Run]:
+    pages = _exported_pages(app).items()
+    return {name: _required_run(name, chapters.program(page)) for name, page in pages}
+
+
+def _finish(app: Sphinx, error: Exception | None) -> None:
+    if error is None:
+        _write_notebooks(app)
+    if not app.config.is_draft:
+        _lighten_figures(Path(app.outdir))
+
+
+def _write_notebooks(app: Sphinx) -> None:
+    site, commit, pages = (
+        Path(app.outdir),
+        app.config.github_commit,
+        _exported_pages(app),
+    )
+    if not pages:
         return
-    path = f"{NOTEBOOK_FOLDER}/{pagename}.ipynb"
-    buttons = [
-        {
-            "type": "link",
-            "url": context["pathto"](path, 1),
-            "tooltip": "Download this page as a notebook",
-            "icon": "fas fa-download",
-            "text": "Notebook",
-            "label": "download-notebook-button",
-        }
-    ]
-    if commit := app.config.github_commit:
-        colab = {
-            "type": "link",
-            "url": commit.colab_url(path),
-            "tooltip": "Open this page in Google Colab",
-            "icon": "fas fa-rocket",
-            "text": "Colab",
-            "label": "colab-button",
-        }
-        buttons.insert(0, colab)
-    context["header_buttons"][:0] = buttons
-
-
-def _drop_thebe(
-    app: Sphinx, pagename: str, template: str, context: dict[str, Any], doctree: Any
-) -> None:
-    """Jupyter Book always loads Thebe, whose unused script throws on every page."""
-    context["script_files"][:] = [
-        script
-        for script in context["script_files"]
-        if "thebe" not in f"{script.filename} {script.attributes}".lower()
-    ]
-
-
-def _write_notebooks(app: Sphinx, error: Exception | None) -> None:
-    if error is not None:
-        return
-    site = Path(app.outdir)
     plain_folder, reader_folder = site.parent / "notebooks", site / NOTEBOOK_FOLDER
     for folder in (plain_folder, reader_folder):
         folder.mkdir(exist_ok=True)
-        for old in folder.glob("*.ipynb"):
-            old.unlink()
-    commit = app.config.github_commit
     install = install_cell_source(commit.pip_url if commit else None)
-    for page in sorted(app.env.found_docs):
-        if _is_executed(app, page):
-            notebook = plain_notebook(site.parent, page)
-            nbformat.write(notebook, plain_folder / f"{page}.ipynb")
-            copy = reader_copy(notebook, install)
-            nbformat.write(copy, reader_folder / f"{page}.ipynb")
+    for name, page in pages.items():
+        run = _required_run(name, chapters.program(page))
+        notebook = plain_notebook(site / f"{name}.html", page, run)
+        nbformat.write(notebook, plain_folder / f"{name}.ipynb")
+        nbformat.write(reader_copy(notebook, install), reader_folder / f"{name}.ipynb")
     # Without this file, GitHub Pages leaves out folders such as _static.
     (site / ".nojekyll").touch()
 
 
-def _lighten_figures(app: Sphinx, error: Exception | None) -> None:
+def _lighten_figures(site: Path) -> None:
     """A plot needs only a palette, which takes less than half the bytes."""
-    for path in Path(app.outdir).glob("_images/*.png"):
+    for path in site.glob("_images/*.png"):
         with Image.open(path) as image:
             if image.mode == "RGBA":
                 image.convert("RGB").quantize(method=Image.Quantize.MAXCOVERAGE).save(

@@ -3,9 +3,10 @@ from functools import cache
 from urllib.parse import unquote, urlsplit
 
 import nbformat
+import pytest
 from bs4 import BeautifulSoup
 
-from tools.publication import GitHubCommit
+from tools.publication import GitHubCommit, repository_url
 
 
 @cache
@@ -86,3 +87,27 @@ def test_committed_notebooks_do_not_depend_on_the_environment(project, notebook_
 def test_fitted_attributes_keep_their_final_underscore(site):
     names = {element.text for element in parse(site / "api.html").select("li strong")}
     assert {"lengthscale_", "noise_std_", "classes_"} <= names
+
+
+def test_nbval_is_told_to_skip_nothing(project, notebook_name):
+    text = (project / "notebooks" / f"{notebook_name}.ipynb").read_text("utf-8")
+    assert re.findall(r"NBVAL_[A-Z_]+|PYTEST_VALIDATE_IGNORE", text) == []
+
+
+@pytest.mark.parametrize("name", ["running-a-course", "about"])
+def test_the_site_leads_to_its_source(project, site, name):
+    page = parse(site / f"{name}.html")
+    buttons = [button["href"] for button in page.select(".btn-source-button")]
+    if url := repository_url(project):
+        assert buttons == [url]
+        assert page.select(f'article a[href="{url}"]')
+    else:
+        assert buttons == []
+        assert "To get the source" in page.text
+
+
+def test_the_libraries_named_are_those_that_computed_the_outputs(project, site):
+    record = nbformat.read(project / "notebooks" / "index.ipynb", 4).metadata.rffedu
+    rows = parse(site / "about.html").select("article tbody tr")
+    shown = dict([cell.text for cell in row.select("td")] for row in rows)
+    assert record.libraries["jax"] in shown["jax"]

@@ -17,7 +17,7 @@ def markdown(html):
         ('<p><a href="https://example.org">it</a></p>', "[it](https://example.org)"),
         (
             '<div class="math"><span class="eqno">(2.1)</span>\\[a\n+ b\\]</div>',
-            "$$\na + b \\tag{2.1}\n$$",
+            "$$a + b \\tag{2.1}$$",
         ),
         (
             '<div class="admonition"><p class="admonition-title">Ok</p><p>Go</p></div>',

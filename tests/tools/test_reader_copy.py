@@ -58,3 +58,9 @@ def test_malformed_github_variables_are_named(monkeypatch, repository, sha):
     monkeypatch.setenv("GITHUB_SHA", sha)
     with pytest.raises(ValueError, match="GITHUB_"):
         GitHubCommit.from_environment()
+
+
+def test_a_tpu_runtime_is_told_what_to_choose(monkeypatch):
+    monkeypatch.setattr("jax.default_backend", lambda: "tpu")
+    with pytest.raises(RuntimeError, match="float64.*Change runtime type, CPU"):
+        exec(install_cell_source("git+file:///nowhere@abc"), {})

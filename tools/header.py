@@ -1,0 +1,49 @@
+"""What the site adds to the top of each page, and what it takes away."""
+
+from typing import Any
+
+from sphinx.application import Sphinx
+
+from .publication import NOTEBOOK_FOLDER
+
+
+def add_buttons(
+    app: Sphinx, pagename: str, template: str, context: dict[str, Any], doctree: Any
+) -> None:
+    buttons = []
+    if "kernelspec" in app.env.metadata.get(pagename, {}):
+        path = f"{NOTEBOOK_FOLDER}/{pagename}.ipynb"
+        if commit := app.config.github_commit:
+            url, tooltip = commit.colab_url(path), "Open this page in Google Colab"
+            buttons.append(_button("colab", url, tooltip, "rocket", "Colab"))
+        url, tooltip = context["pathto"](path, 1), "Download this page as a notebook"
+        buttons.append(
+            _button("download-notebook", url, tooltip, "download", "Notebook")
+        )
+    if url := app.config.repository_url:
+        buttons.append(_button("source", url, "The book's repository", "code-branch"))
+    context["header_buttons"][:0] = buttons
+
+
+def _button(
+    name: str, url: str, tooltip: str, icon: str, text: str = ""
+) -> dict[str, str]:
+    return {
+        "type": "link",
+        "url": url,
+        "tooltip": tooltip,
+        "icon": f"fas fa-{icon}",
+        "text": text,
+        "label": f"{name}-button",
+    }
+
+
+def drop_thebe(
+    app: Sphinx, pagename: str, template: str, context: dict[str, Any], doctree: Any
+) -> None:
+    """Jupyter Book always loads Thebe, whose unused script throws on every page."""
+    context["script_files"][:] = [
+        script
+        for script in context["script_files"]
+        if "thebe" not in f"{script.filename} {script.attributes}".lower()
+    ]
