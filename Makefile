@@ -21,6 +21,11 @@ RUN = $(call keep_compiled,book) $(BIN)/python -m tools.run
 keep_compiled = JAX_COMPILATION_CACHE_DIR="$(CURDIR)/_build/compiled/$(1)" \
 	JAX_PERSISTENT_CACHE_MIN_COMPILE_TIME_SECS=0
 
+# JAX 0.10 keeps an older code generator, which compiles the same optimized programs twice as
+# fast. Later versions reject the flag.
+QUICK_CODE = XLA_FLAGS="$$XLA_FLAGS $(if $(shell ls $(VENV)/lib/*/site-packages | \
+	grep '^jaxlib-0\.10\.'),--xla_cpu_use_fusion_emitters=false)"
+
 TWO_AT_ONCE = --jobs=2 --keep-going --no-print-directory \
 	$(if $(filter output-sync,$(.FEATURES)),--output-sync)
 UNIT_PARTS := test-unit-core test-unit-estimators test-unit-optimized
@@ -90,24 +95,25 @@ test-unit-optimized: $(READY)
 	$(UNIT) tests -m optimized
 
 test-exercises: $(READY)
-	$(BIN)/pytest tests/exercises$(if $(FILES)$(PRIVATE),/test_each_exercise.py)
+	$(QUICK_CODE) $(call keep_compiled,tests) $(BIN)/pytest \
+		tests/exercises$(if $(FILES)$(PRIVATE),/test_each_exercise.py)
 
 test-course: $(READY)
-	$(BIN)/pytest tests/course
+	$(QUICK_CODE) $(BIN)/pytest tests/course
 
 test-notebooks: $(NOTEBOOK_TESTS)
 	$(if $^,,$(error There are no notebooks to test. Run: make notebooks))
 
 $(NOTEBOOK_TESTS): test-notebook-%: $(READY)
-	$(call keep_compiled,book) $(BIN)/pytest --nbval --nbval-current-env --nbval-cell-timeout 600 \
-		--nbval-sanitize-with tools/nbval.cfg notebooks/$*.ipynb || \
+	$(QUICK_CODE) $(call keep_compiled,tests) $(BIN)/pytest --nbval --nbval-current-env \
+		--nbval-cell-timeout 600 --nbval-sanitize-with tools/nbval.cfg notebooks/$*.ipynb || \
 		{ echo "If the new outputs are intended: make rerun notebooks NAME=$*"; false; }
 
 test-stale: book
 	$(BIN)/python -m tools.notebooks check notebooks _build/notebooks
 
 test-site: book
-	$(BIN)/pytest -rs tests/site
+	$(QUICK_CODE) $(BIN)/pytest -rs tests/site
 
 test-colab: $(READY)
 	$(BIN)/python -m tools.colab --python $(PYTHON) notebooks/*.ipynb
@@ -116,9 +122,11 @@ test-colab: $(READY)
 bench: $(READY)
 	env -u OPENBLAS_NUM_THREADS $(BIN)/python -m benchmarks $(if $(DATA),--data="$$DATA")
 
+# Nothing here needs rfc3987-syntax, which adds two seconds to every import of nbformat.
 lock: $(READY)
 	$(BIN)/uv pip compile pyproject.toml --extra dev --universal --python-version 3.11 \
-		--no-annotate --custom-compile-command "make lock" -o requirements.lock
+		--no-emit-package rfc3987-syntax --no-annotate \
+		--custom-compile-command "make lock" -o requirements.lock
 
 clean:
 	rm -rf _build
@@ -126,6 +134,6 @@ clean:
 $(READY): requirements.lock pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("rffedu needs Python 3.11 or later. Name one, as in: make PYTHON=python3.12")'
 	test -x $(BIN)/pip || $(PYTHON) -m venv $(VENV)
-	$(BIN)/python -m pip install --quiet --requirement requirements.lock
+	$(BIN)/python -m pip install --quiet --no-deps --requirement requirements.lock
 	$(BIN)/python -m pip install --quiet --no-deps --editable .
 	touch $@

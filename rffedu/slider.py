@@ -19,7 +19,7 @@ _SHOW_FRAME = (
 )
 # Whatever strips this handler, as Jupyter does until a notebook is trusted, also strips
 # the slider's own. So the note shows exactly when the slider is dead.
-_HIDE_NOTE = "this.closest('.slider-figure').querySelector('small').hidden = true"
+_HIDE_NOTE = "this.closest('.slider-figure').querySelector('small')?.remove()"
 _NOTE = "To wake the slider, run the notebook down to this cell, or mark it as trusted."
 
 

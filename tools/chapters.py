@@ -5,6 +5,8 @@ values. So a stored notebook holds everything that a page shows, and nbval compa
 numbers in the prose like any other output.
 """
 
+import copy
+import functools
 import re
 from pathlib import Path
 from urllib.parse import quote, unquote
@@ -39,6 +41,11 @@ def read_chapters(book: Path, only: str | None = None) -> dict[str, NotebookNode
 
 
 def read_page(text: str, name: str) -> NotebookNode:
+    return copy.deepcopy(_parsed(text, name))
+
+
+@functools.cache
+def _parsed(text: str, name: str) -> NotebookNode:
     text = expand_exercises(text, f"book/{name}.md")
     text = text.replace(":tags: [claim]", _FOLDED_CLAIM)
     syntax = MdParserConfig(enable_extensions={"colon_fence", "dollarmath"})

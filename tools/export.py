@@ -1,5 +1,6 @@
 """Export a built page as a plain notebook: prose from the HTML, code from the run."""
 
+import functools
 from pathlib import Path
 
 from bs4 import Tag
@@ -64,13 +65,17 @@ def _replace_with_mark(rendered: Tag) -> None:
 def _cited_references(article: Tag, references_page: Path) -> str:
     links = article.select('a[href^="references.html#"]')
     cited = {str(link["href"]).partition("#")[2] for link in links}
-    entries = []
-    for entry in read_article(references_page).select(".citation"):
-        if entry["id"] in cited:
-            entries += [
-                f"- {to_markdown(paragraph)}" for paragraph in entry.select("p")
-            ]
+    entries = [text for key, text in _references(references_page) if key in cited]
     return "\n\n## References\n\n" + "\n".join(entries) if entries else ""
+
+
+@functools.cache
+def _references(page: Path) -> list[tuple[str, str]]:
+    return [
+        (str(entry["id"]), f"- {to_markdown(paragraph)}")
+        for entry in read_article(page).select(".citation")
+        for paragraph in entry.select("p")
+    ]
 
 
 def _plain_code_cell(cell: NotebookNode, outputs: list[NotebookNode]) -> NotebookNode:

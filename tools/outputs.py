@@ -46,7 +46,7 @@ def find_run(name: str, program: list[str]) -> Run | None:
 
 def draft_outputs(name: str, program: list[str]) -> list[list[NotebookNode] | None]:
     """For each cell, what the same code gave last time, whatever came before it."""
-    known = {}
+    known: dict[str, list[NotebookNode]] = {}
     for run in reversed(_runs(name)):
         known |= dict(zip(run.program, run.outputs, strict=True))
     return [known.get(code) for code in program]

@@ -9,9 +9,13 @@ from typing import Any
 from bs4 import BeautifulSoup, Tag
 from markdownify import MarkdownConverter
 
+# Highlighted code cells are most of a page's tags, and notebooks take theirs as text.
+_CELL_SOURCE = re.compile(r'(class="highlight-ipython3 .*?<pre>).*?(?=</pre>)', re.S)
+
 
 def read_article(page: Path) -> Tag:
-    soup = BeautifulSoup(page.read_text(encoding="utf-8"), "html.parser")
+    html = _CELL_SOURCE.sub(r"\1", page.read_text(encoding="utf-8"))
+    soup = BeautifulSoup(html, "html.parser")
     article = soup.select_one("article.bd-article")
     assert article is not None
     for clutter in article.select("a.headerlink, .toctree-wrapper, .backrefs"):

@@ -5,6 +5,7 @@ import base64
 import copy
 import tempfile
 import textwrap
+import tomllib
 from pathlib import Path
 
 from hatchling.builders.wheel import WheelBuilder
@@ -24,10 +25,13 @@ try:
     import rffedu
 except ModuleNotFoundError:
 {locate}
-    command = [sys.executable, "-m", "pip", "install", "--quiet", requirement]
-    pip = subprocess.run(command, capture_output=True, text=True)
-    if pip.returncode:
-        raise RuntimeError(f"pip could not install rffedu:\\n{{pip.stderr}}") from None
+    # In two steps, so that pip replaces no library that is good enough for the book.
+    libraries = {libraries!r}.split()
+    for arguments in (libraries, ["--no-deps", requirement]):
+        command = [sys.executable, "-m", "pip", "install", "--quiet", *arguments]
+        pip = subprocess.run(command, capture_output=True, text=True)
+        if pip.returncode:
+            raise RuntimeError(f"Installing failed:\\n{{pip.stderr}}") from None
     importlib.invalidate_caches()
     import rffedu
 
@@ -46,7 +50,7 @@ import tempfile
 # The package travels inside this notebook, as a wheel on one long line of base64.
 wheel = pathlib.Path(tempfile.mkdtemp(), "{name}")
 wheel.write_bytes(base64.b64decode("""{data}"""))
-requirement = f"rffedu[data] @ {{wheel.as_uri()}}"'''
+requirement = f"rffedu @ {{wheel.as_uri()}}"'''
 
 _SOFT_CLAIMS = """\
 {title}
@@ -93,8 +97,16 @@ def install_cell_source(pip_url: str | None) -> str:
             data = base64.b64encode(wheel.read_bytes()).decode()
         locate = _UNPACK_WHEEL.format(name=wheel.name, data=data)
     else:
-        locate = f"requirement = {f'rffedu[data] @ {pip_url}'!r}"
-    return _INSTALL.format(locate=textwrap.indent(locate, "    "))
+        locate = f"requirement = {f'rffedu @ {pip_url}'!r}"
+    locate = textwrap.indent(locate, "    ")
+    return _INSTALL.format(locate=locate, libraries=" ".join(_lower_bounds()))
+
+
+def _lower_bounds() -> list[str]:
+    """The requirements, less the exclusion of Colab's own JAX. See publishing.md."""
+    project = tomllib.loads((PROJECT / "pyproject.toml").read_text("utf-8"))["project"]
+    requirements = project["dependencies"] + project["optional-dependencies"]["data"]
+    return [requirement.partition(",")[0] for requirement in requirements]
 
 
 def _soften_claims(source: str) -> str:

@@ -17,7 +17,7 @@ from tools.course.sets import load_sets
 SETS = load_sets(None)
 OPEN = """async name => {
     await jupyterapp.restored;
-    await jupyterapp.commands.execute("application:close-all");
+    window.panel?.dispose();
     const kernelPreference = {shouldStart: false, canStart: false};
     const options = {path: name, factory: "Notebook", kernelPreference};
     window.panel = await jupyterapp.commands.execute("docmanager:open", options);
@@ -135,7 +135,7 @@ def test_a_slider_says_how_to_wake_it_until_it_is_trusted(lab, folder):
     expect(frame.filter(visible=True)).to_have_count(1)
 
     lab.evaluate("void jupyterapp.commands.execute('notebook:trust')")
-    lab.locator(".jp-Dialog button.jp-mod-accept").click()
+    lab.locator(".jp-Dialog button.jp-mod-accept", has_text="Trust").click()
     expect(note).to_be_hidden()
     lab.locator(".slider-figure input").press("End")
     expect(frame.last).to_be_visible()

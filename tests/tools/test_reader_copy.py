@@ -1,10 +1,13 @@
+import re
 import subprocess
+import tomllib
 
 import pytest
 from nbformat.v4 import new_code_cell, new_notebook
+from packaging.requirements import Requirement
 
 from tools.publication import GitHubCommit
-from tools.reader_copy import install_cell_source, reader_copy
+from tools.reader_copy import PROJECT, install_cell_source, reader_copy
 
 CLAIMS = """# @title Check these claims
 for name, error in errors.items():
@@ -64,3 +67,19 @@ def test_a_tpu_runtime_is_told_what_to_choose(monkeypatch):
     monkeypatch.setattr("jax.default_backend", lambda: "tpu")
     with pytest.raises(RuntimeError, match="float64.*Change runtime type, CPU"):
         exec(install_cell_source("git+file:///nowhere@abc"), {})
+
+
+def test_colabs_own_libraries_satisfy_the_install_cell_but_the_package_excludes_one():
+    lines = (PROJECT / "tools" / "colab-requirements.txt").read_text().splitlines()
+    colab = dict(line.split("==") for line in lines if not line.startswith("#"))
+    asked = re.search(r"libraries = '(.*)'", install_cell_source("url"))[1].split()
+    for library in map(Requirement, asked):
+        is_added = library.name in ("equinox", "jaxtyping")
+        assert is_added or colab[library.name] in library.specifier
+
+    project = tomllib.loads((PROJECT / "pyproject.toml").read_text())["project"]
+    (jax,) = [r for r in map(Requirement, project["dependencies"]) if r.name == "jax"]
+    assert list(jax.specifier.filter(["0.11.0", "0.11.1", "0.11.2"])) == [
+        "0.11.0",
+        "0.11.2",
+    ]

@@ -53,7 +53,7 @@ def parse_exercises(text: str, origin: str) -> list[Exercise]:
 
 def _directives(text: str) -> list[tuple[str, str, Token]]:
     """The name, argument and token of each outermost fenced directive."""
-    tokens = MarkdownIt().use(colon_fence_plugin).parse(text)
+    tokens = MarkdownIt().use(colon_fence_plugin).disable("inline").parse(text)
     return [
         (match[1], match[2].strip(), token)
         for token in tokens
