@@ -32,7 +32,6 @@ UNIT_PARTS := test-unit-core test-unit-estimators test-unit-optimized
 UNIT = $(call keep_compiled,$@) $(BIN)/pytest \
 	--ignore tests/site --ignore tests/exercises --ignore tests/course
 QUICKLY = -m "not optimized" --quick-compiler
-# One target per notebook, so that both cores have work until the end.
 NOTEBOOK_TESTS := $(patsubst notebooks/%.ipynb,test-notebook-%,$(wildcard notebooks/*.ipynb))
 
 # Paths go through the environment, so that any character in them is safe.
@@ -73,9 +72,10 @@ problems assignments: $(READY)
 grade: $(READY)
 	@$(COURSE) --submissions="$$SUBMISSIONS" --time-limit="$(TIME_LIMIT)"
 
+# The long jobs start first, so that both cores have work until the end.
 test: $(READY)
-	$(MAKE) $(TWO_AT_ONCE) book lint $(UNIT_PARTS) test-course test-exercises test-stale \
-		test-site test-notebooks
+	$(MAKE) $(TWO_AT_ONCE) lint book test-stale test-notebooks test-site test-unit-core \
+		test-course test-unit-estimators test-exercises test-unit-optimized
 
 lint: $(READY)
 	$(BIN)/ruff check .

@@ -21,6 +21,7 @@ sphinx:
   extra_extensions:
     - sphinx.ext.autodoc
     - sphinx.ext.napoleon
+    - sphinx.ext.viewcode
     - sphinx-mathjax-offline
     - sphinx_proof
     - tools.sphinx_extension

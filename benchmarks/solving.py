@@ -62,6 +62,21 @@ def pipeline_predict(n_rows: int) -> Work:
     return lambda: model.predict(x)
 
 
+def update(n_rows: int) -> Work:
+    """Each call adds one more row to a model of that many."""
+    x, y = _data(n_rows + 100)
+    model = rff.fit_fixed(_features(), x[:n_rows], y[:n_rows], ridge=RIDGE)
+    rows = iter(range(n_rows, len(x)))
+
+    def work() -> jax.Array:
+        nonlocal model
+        row = [next(rows)]
+        model = model.update(x[row], y[row])
+        return model.weights
+
+    return work
+
+
 def median(n_rows: int) -> Work:
     x, _ = _data(n_rows)
     return lambda: rff.median_heuristic(x)

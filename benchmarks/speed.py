@@ -3,7 +3,7 @@
 from . import solving, training
 from .timing import Timing, measure
 
-ROWS = 100_000
+ROWS, BATCHES = 100_000, 10_000
 
 
 def _row(work: str, ours: Timing, peer_name: str, peer: Timing, note: str = "") -> None:
@@ -29,8 +29,20 @@ def report() -> None:
     note = f"{large.warm / fit.warm:.1f}× the time, peak {large.peak_gigabytes:.2f} GB"
     _row("`fit_fixed`, ten times the rows", large, "the first row", fit, note)
 
+    for n_rows in (ROWS // 50, ROWS):
+        ours = measure(solving.update, n_rows, repeats=50)
+        note = f"{1e3 * ours.warm:.1f} ms a row"
+        refit = fit if n_rows == ROWS else measure(solving.fit, n_rows)
+        _row(f"`update`, after {n_rows:,} rows", ours, "a refit", refit, note)
+
     ours, peer = measure(training.learned), measure(training.learned_loop)
     _row("`fit_learned`", ours, "a loop of jitted steps", peer, _errors(ours, peer))
+    for n_rows in (ROWS // 10, 10 * ROWS):
+        ours = measure(training.minibatches, n_rows, BATCHES, repeats=3)
+        one = measure(training.minibatches, n_rows, 1, repeats=3)
+        note = f"{1e6 * (ours.warm - one.warm) / BATCHES:.0f} µs a step"
+        note += f", peak {ours.peak_gigabytes:.2f} GB"
+        _row(f"Minibatches of {n_rows:,} rows", ours, "one step", one, note)
     ours, peer = measure(training.ensemble), measure(training.ensemble_loops, repeats=1)
     _row("MAP ensemble", ours, "16 such loops", peer, _errors(ours, peer))
 

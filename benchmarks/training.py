@@ -1,6 +1,6 @@
 """Gradient training, beside the loop that one would write first.
 
-Each piece of work returns its test error, to show that the two do the same job.
+Each piece of work with a peer returns its test error, to show that both do one job.
 """
 
 from collections.abc import Callable
@@ -42,6 +42,13 @@ def learned() -> Work:
         return _error(model.predict(x_test), f_test)
 
     return work
+
+
+def minibatches(n_rows: int, steps: int) -> Work:
+    x = np.random.default_rng(0).uniform(-1, 1, n_rows)
+    features, key = _features(SINE_LENGTHSCALE, SINE_FREQUENCIES), jax.random.key(2)
+    options: dict[str, Any] = {"steps": steps, "batch_size": 512, "key": key}
+    return lambda: rff.fit_learned(features, x, np.sin(6 * x), ridge=RIDGE, **options)
 
 
 def ensemble() -> Work:

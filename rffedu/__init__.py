@@ -3,28 +3,31 @@
 Every model is ``f(x) = Φ(x)·β + b``. Choose a feature map Φ, then choose a fit.
 """
 
+from . import _released
+from ._checks.sizes import set_memory_limit
 from .diagnostics import approximation_error, coverage, median_heuristic
-from .ensemble import fit_ensemble
-from .evidence import log_evidence
-from .exact import fit_exact
 from .features.abstract import AbstractFeatures
 from .features.deep import DeepFeatures
 from .features.fourier import FourierFeatures
+from .features.networks import ReLUFeatures, SigmoidFeatures, TanhFeatures
 from .features.nystrom import NystromFeatures
 from .features.polynomial import PolynomialFeatures
 from .features.radial import RadialFeatures
-from .features.relu import ReLUFeatures
-from .features.sigmoidal import SigmoidFeatures, TanhFeatures
-from .fixed import fit_fixed
+from .fits.ensemble import fit_ensemble
+from .fits.evidence import log_evidence
+from .fits.exact import fit_exact
+from .fits.fixed import fit_fixed
+from .fits.learned import fit_learned
+from .fits.pathwise import fit_pathwise
+from .fits.ssgp import fit_ssgp
+from .fits.tuning import tune
+from .fits.vssgp import fit_vssgp
 from .kernels.abstract import AbstractKernel
 from .kernels.dot_product import ArcCosine, ArcSine, Exponential, Polynomial
+from .kernels.periodic import Cosine, Periodic
 from .kernels.stationary import RBF, Matern
-from .learned import fit_learned
-from .memory import set_memory_limit
-from .pathwise import fit_pathwise
-from .ssgp import fit_ssgp
-from .tuning import tune
-from .vssgp import fit_vssgp
+
+_released.keep_old_paths()
 
 __version__ = "0.1.0"
 
@@ -34,11 +37,13 @@ __all__ = [
     "AbstractKernel",
     "ArcCosine",
     "ArcSine",
+    "Cosine",
     "DeepFeatures",
     "Exponential",
     "FourierFeatures",
     "Matern",
     "NystromFeatures",
+    "Periodic",
     "Polynomial",
     "PolynomialFeatures",
     "RadialFeatures",

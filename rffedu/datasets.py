@@ -7,7 +7,7 @@ import jax.numpy as jnp
 import numpy as np
 from jaxtyping import Array, Float
 
-from . import checks
+from ._checks import inputs
 
 __all__ = ["GAP", "Problem", "gap", "sine"]
 
@@ -35,7 +35,7 @@ def sine(frequency: float, *, key: Array, noise_std: float = 0.05) -> Problem:
     (256,)
     """
     x, x_test = jnp.linspace(-1, 1, 256), jnp.linspace(-1, 1, 1024)
-    return _noisy_sine(checks.scale(frequency, "frequency"), x, x_test, key, noise_std)
+    return _noisy_sine(inputs.scale(frequency, "frequency"), x, x_test, key, noise_std)
 
 
 def gap(*, key: Array, noise_std: float = 0.05) -> Problem:
@@ -55,6 +55,6 @@ def gap(*, key: Array, noise_std: float = 0.05) -> Problem:
 def _noisy_sine(
     frequency: Array | float, x: Array, x_test: Array, key: Array, noise_std: float
 ) -> Problem:
-    std = checks.scale(noise_std, "noise_std", allow_zero=True)
-    y = jnp.sin(frequency * x) + std * jax.random.normal(checks.key(key), x.shape)
+    std = inputs.scale(noise_std, "noise_std", allow_zero=True)
+    y = jnp.sin(frequency * x) + std * jax.random.normal(inputs.key(key), x.shape)
     return Problem(x, y, x_test, jnp.sin(frequency * x_test))

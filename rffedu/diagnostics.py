@@ -8,11 +8,10 @@ import numpy as np
 import scipy
 from jaxtyping import Array, Float
 
-from . import checks, results
+from ._checks import inputs, results
+from ._numerics.linalg import matmul
 from .features.abstract import AbstractFeatures, require_features
 from .kernels.abstract import AbstractKernel
-from .linalg import matmul
-from .memory import require_room
 
 _EXACT_ROWS = 4000
 _NORMS = ("frobenius", "max", "spectral")
@@ -28,8 +27,8 @@ def median_heuristic(x: Any) -> float:
     >>> rff.median_heuristic([0, 1, 3])
     2.0
     """
-    rows = checks.table(x, "x")
-    checks.require_concrete("median_heuristic", rows)
+    rows = inputs.table(x, "x")
+    inputs.require_concrete("median_heuristic", rows)
     sample = _subsample(rows)
     distances = scipy.spatial.distance.pdist(sample)
     if not distances.any():
@@ -71,10 +70,9 @@ def approximation_error(
     True
     """
     require_features(features)
-    checks.instance(kernel, "kernel", AbstractKernel, "a kernel such as RBF")
-    norm = checks.choice(norm, "norm", _NORMS)
-    x = features._points(x)
-    require_room((len(x), max(len(x), features.n_features)), "Φ or K", "Use fewer rows")
+    inputs.instance(kernel, "kernel", AbstractKernel, "a kernel such as RBF")
+    norm = inputs.choice(norm, "norm", _NORMS)
+    x = features.checked_points(x)
     return results.finite(
         _relative_error(features, kernel, x, norm),
         "The kernel is zero or not finite on x, so a relative error has no meaning.",
@@ -91,7 +89,7 @@ def _relative_error(
         values = symmetric if norm == "max" else jnp.linalg.eigvalsh(symmetric)
         return jnp.abs(values).max()
 
-    phi, gram = features._matrix(x), kernel(x, x)
+    gram, phi = kernel(x, x), features(x)
     return size(matmul(phi, phi.T) - gram) / size(gram)
 
 
@@ -110,17 +108,13 @@ def coverage(y: Any, mean: Any, std: Any, *, n_std: Any = 2.0) -> Float[Array, "
     >>> float(rff.coverage([0.0, 1.0, 2.0, 3.0], [0.0, 0.0, 0.0, 0.0], 0.6))
     0.5
     """
-    y, mean, std = (
-        checks.real(y, "y"),
-        checks.real(mean, "mean"),
-        checks.real(std, "std"),
-    )
+    y, mean, std = map(inputs.real, (y, mean, std), ("y", "mean", "std"))
     if y.size == 0 or mean.shape != y.shape or std.shape not in ((), y.shape):
         raise ValueError(
             f"y, mean and std have shapes {y.shape}, {mean.shape} and {std.shape}. "
             "Give all three the same shape, with at least one value."
         )
     std = results.require(std, (std >= 0).all(), "std must not be negative.")
-    errors = checks.to_jax(abs(y - mean), "y − mean")
-    is_inside = errors <= checks.scale(n_std, "n_std") * checks.to_jax(std, "std")
+    errors = inputs.to_jax(abs(y - mean), "y − mean")
+    is_inside = errors <= inputs.scale(n_std, "n_std") * inputs.to_jax(std, "std")
     return jnp.mean(is_inside, dtype=errors.dtype)

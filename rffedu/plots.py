@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.rcsetup import cycler
 
-from . import checks
+from ._checks import inputs
 from .slider import slider
 
 __all__ = ["PALETTE", "band", "line_style", "slider", "spread", "use_style"]
@@ -82,7 +82,7 @@ def line_style(method: str) -> dict[str, Any]:
     >>> plots.line_style("exact")
     {'color': '#000000', 'linestyle': '--'}
     """
-    color, dashes = _LINES[checks.choice(method, "method", _LINES)]
+    color, dashes = _LINES[inputs.choice(method, "method", _LINES)]
     return {"color": color, "linestyle": dashes}
 
 

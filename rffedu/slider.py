@@ -9,7 +9,7 @@ from typing import Any
 import matplotlib.pyplot as plt
 from matplotlib.figure import Figure
 
-from . import checks
+from ._checks import inputs
 
 _SHOW_FRAME = (
     "const box = this.closest('.slider-figure'), frames = box.querySelectorAll('img');"
@@ -55,8 +55,8 @@ def slider(
         start: The value to show at first, if not the first one.
     """
     values = [value.item() if hasattr(value, "item") else value for value in values]
-    checks.count(len(values), "The number of values")
-    first = 0 if start is None else values.index(checks.choice(start, "start", values))
+    inputs.count(len(values), "The number of values")
+    first = 0 if start is None else values.index(inputs.choice(start, "start", values))
     label, alt = html.escape(label), html.escape(alt)
     texts = [html.escape(_text(value)) for value in values]
     hidden = "; display: none"
@@ -84,7 +84,7 @@ def _text(value: Any) -> str:
 
 
 def _address(figure: Figure) -> str:
-    checks.instance(figure, "What draw returns", Figure, "a Matplotlib figure")
+    inputs.instance(figure, "What draw returns", Figure, "a Matplotlib figure")
     image = io.BytesIO()
     figure.savefig(image, format="webp", pil_kwargs={"quality": 80})
     plt.close(figure)

@@ -74,7 +74,9 @@ def recipes():
         "dual": lambda: fit(rff.fit_fixed, fourier(rbf, n_frequencies=20)),
         "fixed": lambda: fit(rff.fit_fixed),
         "learned": lambda: fit(rff.fit_learned, steps=10, record_every=5),
-        "reader's learned": lambda: fit(rff.fit_learned, made["reader's map"](), steps=9),
+        "reader's learned": lambda: fit(
+            rff.fit_learned, made["reader's map"](), steps=9
+        ),
         "ssgp": lambda: fit(rff.fit_ssgp, steps=10),
         "vssgp": lambda: fit(rff.fit_vssgp, steps=10, key=key),
         "deep vssgp": lambda: fit(rff.fit_vssgp, made["deep"](), steps=10, key=key),
@@ -152,7 +154,8 @@ def test_the_same_program_and_key_give_the_same_answers(stored, name):
     features.fourier.FourierFeatures features.nystrom.NystromFeatures
     features.polynomial.PolynomialFeatures features.radial.RadialFeatures
     features.relu.ReLUFeatures features.sigmoidal.TanhFeatures
-    features.spectra.Periodogram fixed.fit_fixed fixed.FixedModel hyperparameters.__name__
+    features.spectra.Periodogram fixed.fit_fixed fixed.FixedModel
+    hyperparameters.with_noise
     kernels.abstract.AbstractKernel kernels.dot_product.ArcSine kernels.stationary.RBF
     learned.fit_learned learned.LearnedModel linalg.cholesky map_members.train_members
     memory.set_memory_limit pathwise.fit_pathwise plots.band progress.progress_bar
@@ -166,3 +169,13 @@ def test_an_old_path_still_imports(path):
     assert found is getattr(rff, name) if name in rff.__all__ else found
     top = path.partition(".")[0]
     assert getattr(rff, top) is importlib.import_module(f"rffedu.{top}")
+
+
+def test_a_stored_model_gains_what_its_state_allows(stored, key):
+    for name in ("exact", "fixed", "dual", "ssgp"):
+        model, expected = stored[name]
+        variances = np.diagonal(model.predict_cov(NEW)).T
+        np.testing.assert_allclose(variances, expected["predict_std"] ** 2)
+        assert model.sample(NEW, key=key).shape == (1, *expected["predict"].shape)
+        with pytest.raises(ValueError, match="Fit it again"):
+            model.update(NEW, expected["predict"])

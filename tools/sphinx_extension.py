@@ -13,7 +13,7 @@ from sphinx.config import Config
 from sphinx.errors import ExtensionError
 from sphinx.util.docutils import SphinxRole
 
-from . import chapters, header, substitutions
+from . import chapters, header, source_links, substitutions
 from .export import plain_notebook
 from .outputs import PROJECT, RUNS, STORED, Run, draft_outputs, find_run
 from .publication import NOTEBOOK_FOLDER, GitHubCommit, repository_url
@@ -33,6 +33,8 @@ def setup(app: Sphinx) -> dict[str, Any]:
     # The theme builds its header buttons at priority 501.
     app.connect("html-page-context", header.add_buttons, priority=600)
     app.connect("html-page-context", header.drop_thebe, priority=900)
+    app.connect("viewcode-follow-imported", source_links.defining_module)
+    app.connect("viewcode-find-source", source_links.source_and_tags)
     app.connect("build-finished", _finish)
     return {"parallel_read_safe": True}
 

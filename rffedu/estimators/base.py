@@ -9,11 +9,11 @@ from scipy.linalg import lapack
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from .. import checks, results
+from .._checks import inputs, results
+from .._checks.sizes import require_room
 from ..features.fourier import FourierFeatures
-from ..fixed import FixedModel
-from ..memory import require_room
-from ..ridge import evaluate
+from ..fits.fixed import FixedModel
+from ..fits.model import evaluate
 from .blocks import column_lengthscales
 from .bridge import KERNELS, draw
 from .search import Choice, best_choice
@@ -62,10 +62,10 @@ class TunedEstimator(BaseEstimator):
         self, x: np.ndarray, y: np.ndarray, n_frequencies: Any, seed: int
     ) -> FourierFeatures:
         """Set `kernel_`, `lengthscale_` and `ridge_`, and draw the features."""
-        count = checks.count(n_frequencies, "n_frequencies")
+        count = inputs.count(n_frequencies, "n_frequencies")
         largest = (min(len(x), 2 * count), 2 * count)
         require_room(largest, "The ridge solve's matrix", "Lower n_frequencies")
-        checks.choice(self.kernel, "kernel", ["auto", *KERNELS])
+        inputs.choice(self.kernel, "kernel", ["auto", *KERNELS])
         kernels = _AUTOMATIC_KERNELS if self.kernel == "auto" else (self.kernel,)
         drawn = functools.partial(
             draw,
@@ -112,14 +112,14 @@ class TunedEstimator(BaseEstimator):
 
     def _given_scales(self) -> tuple[np.ndarray, float]:
         """The standardized lengthscales and the ridge, with 1 for those not given."""
-        ridge = 1.0 if self.ridge is None else float(checks.scale(self.ridge, "ridge"))
+        ridge = 1.0 if self.ridge is None else float(inputs.scale(self.ridge, "ridge"))
         if self.lengthscale is None:
             return np.ones_like(self.x_scale_), ridge
         # Infinity switches a column off, as it does in `lengthscale_`.
         is_off = np.asarray(self.lengthscale, object) == np.inf
         finite = np.where(is_off, 1.0, np.asarray(self.lengthscale, object))
-        given = np.asarray(checks.scale(finite, "lengthscale", per_column=True))
-        checks.require_one_per_column(given, len(self.x_scale_))
+        given = np.asarray(inputs.scale(finite, "lengthscale", per_column=True))
+        inputs.require_one_per_column(given, len(self.x_scale_))
         scaled = np.where(np.isfinite(self.x_scale_), given / self.x_scale_, 1.0)
         return np.where(is_off, _OFF, scaled), ridge
 
@@ -131,7 +131,7 @@ class TunedEstimator(BaseEstimator):
     def _evaluate(self, x: np.ndarray, member: Any = ...) -> np.ndarray:
         features = FourierFeatures.from_frequencies(self.frequencies_[member])
         weights, intercept = self.weights_[member], self.intercept_[member]
-        values = evaluate(features, weights, intercept, features._points(x))
+        values = evaluate(features, weights, intercept, features.checked_points(x))
         return np.asarray(results.prediction(values))
 
 

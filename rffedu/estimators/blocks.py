@@ -10,7 +10,8 @@ from scipy.linalg import cho_solve, cholesky, lapack
 from scipy.optimize import minimize
 from scipy.spatial.distance import cdist
 
-from ..tuning import log_stretches
+from ..fits.evidence import log_normal
+from ..fits.tuning import log_stretches
 
 Block = tuple[np.ndarray, np.ndarray]
 
@@ -89,9 +90,9 @@ def loss(
     factor = cholesky(covariance.T, lower=True, overwrite_a=True, check_finite=False)
     solved = cho_solve((factor, True), y, check_finite=False)
     # The floor is for a block in which y happens to be constant.
-    variance = np.vdot(y, solved) / y.size + 1e-12
-    value = y.size * np.log(2 * np.pi * np.e * variance) / 2
-    value += y.shape[1] * np.log(np.diag(factor)).sum()
+    misfit, log_det = np.vdot(y, solved), 2 * np.log(np.diag(factor)).sum()
+    variance = misfit / y.size + 1e-12
+    value = -log_normal(misfit, log_det, ridge, len(y), y, variance)
     if not with_gradient:
         return value, np.zeros_like(logs)
 

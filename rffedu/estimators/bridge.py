@@ -7,7 +7,7 @@ import jax.experimental
 from jaxtyping import Array
 from sklearn.utils import check_random_state
 
-from .. import checks
+from .._checks import inputs
 from ..features.fourier import FourierFeatures
 from ..kernels.stationary import RBF, Matern
 
@@ -35,7 +35,7 @@ def draw(
     key: Array,
 ) -> FourierFeatures:
     """Features of unit variance for the kernel of that name."""
-    nu = KERNELS[checks.choice(kernel, "kernel", KERNELS)]
+    nu = KERNELS[inputs.choice(kernel, "kernel", KERNELS)]
     law = RBF(lengthscale) if nu is None else Matern(lengthscale, nu=nu)
     return FourierFeatures(
         law, n_dims=n_dims, n_frequencies=n_frequencies, key=key, sampler=sampler

@@ -9,7 +9,7 @@ from sklearn.base import ClassifierMixin
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import validate_data
 
-from ..fixed import fit_fixed
+from ..fits.fixed import fit_fixed
 from .base import TunedEstimator, leave_one_out
 from .bridge import float64, seed_of
 from .table import without_copies

@@ -8,11 +8,11 @@ from scipy.linalg import lapack
 from sklearn.base import MultiOutputMixin, RegressorMixin
 from sklearn.utils.validation import validate_data
 
-from .. import checks
-from ..ensemble import fit_ensemble
+from .._checks import inputs
 from ..features.fourier import FourierFeatures
-from ..fixed import FixedModel, fit_fixed
-from ..learned import fit_learned
+from ..fits.ensemble import fit_ensemble
+from ..fits.fixed import FixedModel, fit_fixed
+from ..fits.learned import fit_learned
 from .base import TunedEstimator, leave_one_out
 from .bridge import float64, seed_of
 from .table import mean_and_scale, without_copies
@@ -90,16 +90,16 @@ class RFFRegressor(MultiOutputMixin, RegressorMixin, TunedEstimator):
 
     def fit(self, X: Any, y: Any) -> Self:
         """Tune and fit. y has shape (n,) or (n, k), and predictions follow it."""
-        flavor = checks.choice(self.flavor, "flavor", _DEFAULT_FREQUENCIES)
+        flavor = inputs.choice(self.flavor, "flavor", _DEFAULT_FREQUENCIES)
         count = self.n_frequencies
         count = _DEFAULT_FREQUENCIES[flavor] if count is None else count
-        checks.count(self.steps, "steps")
-        checks.count(self.n_members, "n_members")
+        inputs.count(self.steps, "steps")
+        inputs.count(self.n_members, "n_members")
         self._forget_fit()
         X, y = validate_data(
             self, X, y, dtype=np.float64, multi_output=True, y_numeric=True
         )
-        X, y = without_copies(X, checks.real(y, "y"))
+        X, y = without_copies(X, inputs.real(y, "y"))
         x, seed = self._standardize(X), seed_of(self.random_state)
         self.y_mean_, self.y_scale_ = mean_and_scale(y)
         y = (y - self.y_mean_) / np.where(self.y_scale_ > 0, self.y_scale_, np.inf)

@@ -13,9 +13,10 @@ import numpy as np
 from jaxtyping import Array
 from scipy.linalg import cholesky, solve_triangular
 
-from ..evidence import covariance
 from ..features.fourier import FourierFeatures
-from ..ridge import normal_equations, uses_dual
+from ..fits.evidence import is_cheaper_by_rows, log_normal
+from ..fits.fixed import normal_equations
+from ..fits.posterior import prior_covariance
 
 _STRETCH_STEP = 1.5
 _MOST_STRETCH_STEPS = 12
@@ -109,16 +110,16 @@ def evidence_by_ridge(
         misfit = np.sum(whitened**2)
         if features.n_features <= len(x):
             misfit = max(np.sum(y**2) - misfit, 1e-14 * y.size) / ridge
-        complexity = 2 * np.log(np.diag(factor)).sum()
-        complexity += (len(x) - len(gram)) * np.log(ridge)
-        fit = y.size * np.log(2 * np.pi * np.e * (misfit / y.size + 1e-300))
-        return -(fit + y.shape[1] * complexity) / 2
+        log_det = 2 * np.log(np.diag(factor)).sum()
+        return log_normal(
+            misfit, log_det, ridge, len(gram), y, misfit / y.size + 1e-300
+        )
 
     return score
 
 
 @eqx.filter_jit
 def _gram_and_target(features: FourierFeatures, x: Any, y: Any) -> tuple[Array, Array]:
-    if uses_dual(features, x):
-        return covariance(features, x), y
-    return normal_equations(features, x, y)
+    if is_cheaper_by_rows(features, x):
+        return prior_covariance(features, x, x), y
+    return normal_equations(features, x, y)[:2]

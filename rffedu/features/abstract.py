@@ -1,6 +1,9 @@
-"""What a feature map must provide, and the defaults that the fits rely on."""
+"""The one protocol for feature maps, built in or a reader's own."""
 
 import abc
+import dataclasses
+import functools
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import equinox as eqx
@@ -8,22 +11,31 @@ import jax
 import jax.numpy as jnp
 from jaxtyping import Array, Float
 
-from .. import checks, results
-from ..linalg import matmul
-from ..memory import require_room
+from .._checks import inputs, results, sizes
+from .._module import Module
+from .._numerics.linalg import matmul
 
 
-class AbstractFeatures(eqx.Module):
+class NoLawError(TypeError):
+    """A map was asked for a fresh draw, but is not random."""
+
+
+class AbstractFeatures(Module):
     """A map Φ from ``n_dims`` inputs to ``n_features`` features.
 
-    A subclass provides those two counts and ``__call__``, and then works with
-    :func:`~rffedu.fit_fixed` and :func:`~rffedu.fit_learned`. The rest is optional:
+    A subclass provides those two counts and ``__call__``, and has its input checked.
+    The built-in maps are written in the same way, and fits use only what is declared
+    here. Every other method has a default, and so do these:
 
-    - ``trainable`` names the fields that training may move. By default it moves every
-      floating-point array but the lengthscale and variance.
-    - :meth:`redraw` makes the map work with :func:`~rffedu.fit_ensemble`.
-    - An array field ``lengthscale`` is trained on a log scale. With an array field
-      ``variance`` too, which must scale Φ·Φᵀ, :func:`~rffedu.tune` works.
+    - Array fields named ``lengthscale``, ``variance`` and ``period`` are scales, in the
+      map itself or in any kernel or map that it holds. :func:`~rffedu.tune` and
+      training move them on a log scale.
+    - ``trainable`` names the other fields that training may move. By default it moves
+      every floating-point array. A ``period`` of its own that it omits stays fixed.
+    - ``kernel``, if Φ(x)·Φ(z) is an unbiased estimate of one, makes a map with
+      :meth:`redraw` work with :func:`~rffedu.fit_pathwise`.
+
+    Maps add: ``a + b`` sets their features side by side, so that their kernels add.
 
     >>> class ArctanFeatures(rff.AbstractFeatures):
     ...     slopes: jax.Array
@@ -49,120 +61,108 @@ class AbstractFeatures(eqx.Module):
         n_dims: eqx.AbstractVar[int]
         n_features: eqx.AbstractVar[int]
 
-    trainable: ClassVar[tuple[str, ...] | None] = None
+    trainable: ClassVar[Any] = None
+
+    def __init_subclass__(cls, **options: Any) -> None:
+        super().__init_subclass__(**options)
+        if "__call__" in vars(cls):
+            cls.__call__ = _checked(vars(cls)["__call__"])  # type: ignore[method-assign]
 
     @abc.abstractmethod
     def __call__(self, x: Any) -> Float[Array, "n n_features"]:
-        """The feature matrix Φ(x). Fits always pass floats of shape (n, n_dims)."""
+        """The feature matrix Φ(x). A subclass receives floats of shape (n, n_dims)."""
 
     def redraw(self, *, key: Array) -> Self:
-        """A fresh, independent draw of the same size from the same law."""
-        raise TypeError(
+        """A fresh draw of the same size from the same law, for ensembles."""
+        raise NoLawError(
             f"{type(self).__name__} has no law to be redrawn from. Use a random map "
             "such as FourierFeatures, or define redraw(self, *, key) on this one."
         )
 
-    def _points(self, x: Any) -> Float[Array, "n d"]:
-        return checks.points(x, n_dims=self.n_dims, lengthscale=scale_of(self))
+    def log_prior(self) -> Any:
+        """The log density of the trainable arrays, for MAP and variational fits.
 
-    def _matrix(self, x: Array) -> Float[Array, "n n_features"]:
-        phi = self(x)
-        if phi.shape != (len(x), self.n_features):
-            raise ValueError(
-                f"{type(self).__name__} returned shape {phi.shape} for {len(x)} rows. "
-                f"It must return (rows, n_features), and n_features={self.n_features}."
-            )
-        return phi.astype(x.dtype)
+        By default, only the maps held in trainable fields have a prior.
+        """
+        fields = [getattr(self, name) for name in trainable_fields(self)]
+        held = jax.tree.leaves(fields, is_leaf=_is_map)
+        return sum(part.log_prior() for part in held if _is_map(part))
 
-    def _apply(self, x: Array, weights: Array) -> Array:
-        """Φ(x)·β, which a map may know how to compute without building Φ."""
-        return matmul(self._matrix(x), weights)
+    def weighted_sum(self, x: Array, weights: Array) -> Float[Array, "n ..."]:
+        """Φ(x)·β, for a map that can compute it without building Φ."""
+        return matmul(self(x), weights)
 
-    def _transposed_blocks(self, x: Array, count: int) -> list[Array]:
-        """Φ(x)ᵀ, cut into about `count` blocks of features."""
-        return jnp.array_split(self._matrix(x).T, count)
+    def weighted_parts(self, x: Array, weights: Array) -> Float[Array, "parts n ..."]:
+        """Φ(x)·β split into the terms of a sum, for ``predict_parts``."""
+        return self.weighted_sum(x, weights)[None]
 
-    def _log_prior(self) -> Array:
-        """The log density of the trainable arrays, up to a constant."""
-        arrays = jax.tree.leaves(eqx.filter(self, trainable_mask(self)))
-        return -sum((jnp.sum(array**2) for array in arrays), jnp.zeros(())) / 2
+    def transposed_blocks(self, x: Array, count: int) -> list[Array]:
+        """Φ(x)ᵀ in about ``count`` blocks of features, to multiply them uncopied."""
+        return jnp.array_split(self(x).T, count)
 
-    def _has_normal_prior(self) -> bool:
-        """Whether the trainable numbers are known to be independent N(0, 1) draws."""
-        return False
+    def translated(self, weights: Array, offset: Array) -> tuple[Self, Array] | None:
+        """The map and weights that give at x + offset what these give at x, or None.
 
-    def _scaled_maps(self) -> tuple["AbstractFeatures", ...]:
-        """The maps within this one, each with its own lengthscale and variance."""
-        return (self,)
+        A map that has them is trained on centered inputs.
+        """
+        return None
 
-    def _training_origin(self, x: Array) -> Float[Array, " d"]:
-        """The point to move to zero while training. See `_translated`."""
-        return jnp.zeros(self.n_dims, x.dtype)
+    def checked_points(self, x: Any) -> Float[Array, "n d"]:
+        """x as ``__call__`` receives it, for other methods that take inputs."""
+        return inputs.points(x, n_dims=self.n_dims, seen_by=self)
 
-    def _translated(self, weights: Array, offset: Array) -> tuple[Self, Array]:
-        """The map and weights that give at x + offset what these give at x."""
-        return self, weights
+    def __add__(self, other: Any) -> "AbstractFeatures":
+        from .combined import SideBySide  # That class builds on this one.
+
+        return SideBySide(self, other)
 
 
-class AbstractCheckedFeatures(AbstractFeatures):
-    """A built-in map: it checks its own input, and is compiled."""
-
-    def __call__(self, x: Any) -> Float[Array, "n n_features"]:
-        x = self._points(x)
-        require_room((len(x), self.n_features), "The feature matrix", "Use fewer rows")
-        return results.without_overflow(_compiled_matrix(self, x), type(self).__name__)
-
-    @abc.abstractmethod
-    def _matrix(self, x: Array) -> Float[Array, "n n_features"]:
-        """The map's formula."""
-
-
-class AbstractKernelFeatures(AbstractCheckedFeatures):
-    """A built-in map that takes its scales from a kernel."""
+class AbstractKernelFeatures(AbstractFeatures):
+    """A map that shows the scales of its kernel as its own."""
 
     if TYPE_CHECKING:
 
         @property
         def kernel(self) -> Any: ...
 
-    @property
-    def lengthscale(self) -> Array:
-        return self.kernel.lengthscale
+    lengthscale = property(lambda self: self.kernel.lengthscale)
+    variance = property(lambda self: self.kernel.variance)
 
-    @property
-    def variance(self) -> Array:
-        return self.kernel.variance
+    def _hands_on(self, sizes: Any) -> list[Any]:
+        return [(self.kernel, sizes)]
 
 
-@eqx.filter_jit
-def _compiled_matrix(features: AbstractFeatures, x: Array) -> Array:
-    return features._matrix(x)
+def _checked(formula: Callable[..., Array]) -> Callable[..., Array]:
+    @functools.wraps(formula)
+    def __call__(self: AbstractFeatures, x: Any, *more: Any, **named: Any) -> Array:
+        # A subclass may extend this formula, and a reader may vmap theirs over rows.
+        is_row = inputs.is_traced(x) and x.shape == (self.n_dims,)
+        is_readers = not str(formula.__module__).startswith("rffedu.")
+        if type(self).__call__ is not __call__ or (is_row and is_readers):
+            return formula(self, x, *more, **named)
+        x = self.checked_points(x)
+        shape = (len(x), self.n_features)
+        sizes.require_room(shape, "The feature matrix", "Use fewer rows or features")
+        what = f"{type(self).__name__}, with n_features={self.n_features},"
+        return results.formula(formula(self, x, *more, **named), shape, what)
+
+    return __call__
 
 
-def require_features(features: Any) -> None:
+def _is_map(value: Any) -> bool:
+    return isinstance(value, AbstractFeatures)
+
+
+def trainable_fields(features: AbstractFeatures) -> list[str]:
+    fields = [field.name for field in dataclasses.fields(features)]
+    chosen = fields if features.trainable is None else list(features.trainable)
+    if not set(chosen) <= set(fields):
+        raise ValueError(
+            f"trainable is {features.trainable!r}, but the fields are {fields}."
+        )
+    return chosen
+
+
+def require_features(features: Any, name: str = "features") -> None:
     wanted = "a feature map such as FourierFeatures (for a kernel, use fit_exact)"
-    checks.instance(features, "features", AbstractFeatures, wanted)
-
-
-def scale_of(module: Any, name: str = "lengthscale") -> Any:
-    """A map's or kernel's lengthscale or variance, or None if it has no such array."""
-    value = getattr(module, name, None)
-    return value if eqx.is_inexact_array(value) else None
-
-
-def trainable_mask(features: AbstractFeatures) -> Any:
-    """The map's pytree, with True at each array that training moves directly."""
-    # Number the leaves, since two fields may hold the very same array.
-    leaves, structure = jax.tree.flatten(features)
-    numbered = jax.tree.unflatten(structure, range(len(leaves)))
-    chosen = numbered
-    if features.trainable is not None:
-        chosen = [getattr(numbered, name) for name in features.trainable]
-    scales = [
-        getattr(numbered, name)
-        for name in ("lengthscale", "variance")
-        if scale_of(features, name) is not None
-    ]
-    moved = set(jax.tree.leaves(chosen)) - set(scales)
-    mask = [i in moved and eqx.is_inexact_array(leaf) for i, leaf in enumerate(leaves)]
-    return jax.tree.unflatten(structure, mask)
+    inputs.instance(features, name, AbstractFeatures, wanted)

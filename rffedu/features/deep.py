@@ -6,16 +6,16 @@ from typing import Any, Self, final
 
 import equinox as eqx
 import jax
-import jax.numpy as jnp
+from jax.scipy.stats import norm
 from jaxtyping import Array, Float
 
-from .. import checks, results
-from .abstract import AbstractCheckedFeatures
+from .._checks import inputs, results
+from .abstract import AbstractFeatures
 from .fourier import FourierFeatures
 
 
 @final
-class DeepFeatures(AbstractCheckedFeatures):
+class DeepFeatures(AbstractFeatures):
     """Φ(x) = Φ_L(h), where h starts at x and each earlier layer adds Φₗ(h)·Wₗ to it.
 
     The hidden weights Wₗ start as a draw of their prior, N(0, I). So a hidden layer is
@@ -53,7 +53,6 @@ class DeepFeatures(AbstractCheckedFeatures):
     hidden_weights: tuple[Array, ...]
     skip: bool = eqx.field(static=True)
     learn_frequencies: bool = eqx.field(static=True)
-    trainable = ("hidden_weights", "_trainable_draws")
 
     def __init__(
         self,
@@ -63,11 +62,11 @@ class DeepFeatures(AbstractCheckedFeatures):
         skip: bool = True,
         learn_frequencies: bool = True,
     ) -> None:
-        checks.instance(layers, "layers", Sequence, "a list of FourierFeatures")
+        inputs.instance(layers, "layers", Sequence, "a list of FourierFeatures")
         if not layers:
             raise ValueError("layers is empty. Pass at least one FourierFeatures.")
         for layer in layers:
-            checks.instance(layer, "Each layer", FourierFeatures, "FourierFeatures")
+            inputs.instance(layer, "Each layer", FourierFeatures, "FourierFeatures")
         widths = [layer.n_dims for layer in layers]
         if skip and len(set(widths)) > 1:
             raise ValueError(
@@ -76,19 +75,17 @@ class DeepFeatures(AbstractCheckedFeatures):
             )
         self.layers = tuple(layers)
         self.skip, self.learn_frequencies = bool(skip), bool(learn_frequencies)
-        keys = jax.random.split(checks.key(key), len(layers))
+        keys = jax.random.split(inputs.key(key), len(layers))
         self.hidden_weights = tuple(
             jax.random.normal(keys[i], (layer.n_features, following.n_dims))
             for i, (layer, following) in enumerate(pairwise(layers))
         )
 
-    @property
-    def lengthscale(self) -> Array:
-        return self.layers[0].lengthscale
-
-    @property
-    def variance(self) -> Array:
-        return self.layers[-1].variance
+    lengthscale = property(lambda self: self.layers[0].lengthscale)
+    variance = property(lambda self: self.layers[-1].variance)
+    trainable = property(
+        lambda self: ["hidden_weights"] + ["layers"] * self.learn_frequencies
+    )
 
     @property
     def n_dims(self) -> int:
@@ -100,7 +97,7 @@ class DeepFeatures(AbstractCheckedFeatures):
 
     def hidden(self, x: Any) -> Float[Array, "n h"]:
         """h(x): the warped input that the last layer sees."""
-        return results.prediction(self._hidden(self._points(x)))
+        return results.prediction(self._hidden(self.checked_points(x)))
 
     def redraw(self, *, key: Array) -> Self:
         weight_key, *keys = jax.random.split(key, 1 + len(self.layers))
@@ -113,40 +110,26 @@ class DeepFeatures(AbstractCheckedFeatures):
 
     def _hidden(self, x: Array) -> Array:
         for layer, weights in zip(self.layers[:-1], self.hidden_weights, strict=True):
-            output = layer._apply(x, weights)
+            output = layer.weighted_sum(x, weights)
             x = x + output if self.skip else output
         return x
 
-    def _matrix(self, x: Array) -> Array:
-        return self.layers[-1]._matrix(self._hidden(x))
+    @eqx.filter_jit
+    def __call__(self, x: Array) -> Array:
+        return self.layers[-1](self._hidden(x))
 
-    def _apply(self, x: Array, weights: Array) -> Array:
-        return self.layers[-1]._apply(self._hidden(x), weights)
+    def weighted_sum(self, x: Array, weights: Array) -> Array:
+        return self.layers[-1].weighted_sum(self._hidden(x), weights)
 
-    @property
-    def _trainable_draws(self) -> list[Any]:
-        moving = self.layers if self.learn_frequencies else ()
-        return [(layer.draws, layer.phases) for layer in moving]
+    def log_prior(self) -> Any:
+        return super().log_prior() + sum(
+            norm.logpdf(w).sum() for w in self.hidden_weights
+        )
 
-    def _scaled_maps(self) -> tuple[FourierFeatures, ...]:
-        return self.layers
-
-    def _log_prior(self) -> Array:
-        weights = sum((jnp.sum(w**2) for w in self.hidden_weights), jnp.zeros(()))
-        return sum(layer._log_prior() for layer in self.layers) - weights / 2
-
-    def _has_normal_prior(self) -> bool:
-        are_normal = all(layer._has_normal_prior() for layer in self.layers)
-        return are_normal or not self.learn_frequencies
-
-    def _training_origin(self, x: Array) -> Array:
-        return self.layers[0]._training_origin(x)
-
-    def _translated(self, weights: Array, offset: Array) -> tuple[Self, Array]:
+    def translated(self, weights: Array, offset: Array) -> tuple[Self, Array]:
         layers, outputs = list(self.layers), [*self.hidden_weights, weights]
         # A skip carries the offset on to the next layer.
         for i in range(len(layers) if self.skip else 1):
-            layers[i], outputs[i] = layers[i]._translated(outputs[i], offset)
+            layers[i], outputs[i] = layers[i].translated(outputs[i], offset)
         parts = jax.tree.leaves((layers, outputs[:-1]))
-        moved = jax.tree.unflatten(jax.tree.structure(self), parts)
-        return moved, outputs[-1]
+        return jax.tree.unflatten(jax.tree.structure(self), parts), outputs[-1]

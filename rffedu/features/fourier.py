@@ -5,28 +5,31 @@ from typing import Any, Self, final
 import equinox as eqx
 import jax
 import jax.numpy as jnp
+import numpy as np
 from jaxtyping import Array, Float
 
-from .. import checks
-from ..kernels.stationary import RBF, AbstractStationaryKernel
-from ..linalg import matmul
-from ..memory import require_room
-from ..samplers import SAMPLERS
-from ..trig import cos_sin
-from .abstract import AbstractKernelFeatures
+from .._checks import inputs, sizes
+from .._numerics.linalg import matmul, scale_rows
+from .._numerics.trig import cos_sin
+from ..kernels.abstract import AbstractKernel
+from .abstract import AbstractFeatures
+from .samplers import SAMPLERS
 from .spectra import GivenSpectrum, Periodogram
-
-Spectrum = AbstractStationaryKernel | GivenSpectrum | Periodogram
 
 
 @final
-class FourierFeatures(AbstractKernelFeatures):
+class FourierFeatures(AbstractFeatures):
     """Φ(x) = √(variance / M) · [cos(xΩ), sin(xΩ)], with Ω from the kernel's spectrum.
 
-    Φ(x)·Φ(z) is an unbiased estimate of k(x, z) under every sampler, for any M.
+    Φ(x)·Φ(z) is an unbiased estimate of k(x, z) under every sampler, for any M. Each
+    term of a sum gets an equal share of the frequencies and an amplitude of its own, so
+    that a faint term is not starved. The frequencies of a product are sums of its
+    factors'.
 
     Args:
-        kernel: :class:`~rffedu.RBF` or :class:`~rffedu.Matern`.
+        kernel: A stationary kernel: :class:`~rffedu.RBF`, :class:`~rffedu.Matern`,
+            :class:`~rffedu.Periodic`, :class:`~rffedu.Cosine`, one of your own with
+            ``sample_frequencies``, or any sum, product or multiple of those.
         n_dims: The number of columns of x.
         n_frequencies: The count M. There are 2M features.
         key: The source of the draw.
@@ -36,7 +39,8 @@ class FourierFeatures(AbstractKernelFeatures):
             with phases τ uniform on [0, 2π).
 
     Attributes:
-        draws: The frequencies at unit lengthscale, which is what training moves.
+        draws: What training moves. For one RBF or Matérn kernel, the frequencies at
+            unit lengthscale.
         phases: τ, or None without ``random_phase``.
 
     >>> features = rff.FourierFeatures(rff.RBF(), n_dims=1, n_frequencies=8, key=key)
@@ -44,11 +48,14 @@ class FourierFeatures(AbstractKernelFeatures):
     ((3, 16), (1, 8))
     """
 
-    draws: Float[Array, "d m"]
+    draws: Any
     phases: Float[Array, " m"] | None
-    _spectrum: Spectrum
+    _spectrum: Any
     sampler: str = eqx.field(static=True)
+    _anchors: Any = None
+    _shape: tuple[int, int] | None = eqx.field(static=True, default=None)
     trainable = ("draws", "phases")
+    _printed = ("kernel", "n_dims", "n_frequencies", "sampler", "phases")
 
     def __init__(
         self,
@@ -60,46 +67,55 @@ class FourierFeatures(AbstractKernelFeatures):
         sampler: str = "iid",
         random_phase: bool = False,
     ) -> None:
-        checks.instance(kernel, "kernel", Spectrum, "stationary, such as RBF or Matern")
-        n_dims = checks.count(n_dims, "n_dims")
-        count = checks.count(n_frequencies, "n_frequencies")
-        checks.require_one_per_column(kernel.lengthscale, n_dims)
-        require_room((n_dims, count), "The frequencies", "Lower n_frequencies")
-        require_room((2, count), "One row's features", "Lower n_frequencies")
+        inputs.instance(kernel, "kernel", AbstractKernel | GivenSpectrum, "a kernel")
+        n_dims = inputs.count(n_dims, "n_dims")
+        count = inputs.count(n_frequencies, "n_frequencies")
+        if count < len(kernel.terms):
+            raise ValueError(
+                f"n_frequencies is {count}, but the kernel has {len(kernel.terms)} "
+                "terms. Pass at least one for each."
+            )
+        sizes.require_room((max(n_dims, 2), count), "The waves", "Lower n_frequencies")
         self._spectrum = kernel
-        self.sampler = checks.choice(sampler, "sampler", SAMPLERS)
-        self.draws, self.phases = _draw(
-            kernel, checks.key(key), n_dims, count, sampler, bool(random_phase)
+        self.sampler = inputs.choice(sampler, "sampler", SAMPLERS)
+        self.draws, self._anchors, self.phases = _draw(
+            kernel, inputs.key(key), n_dims, count, sampler, bool(random_phase)
         )
+        self._shape = None if self._anchors is None else (n_dims, count)
 
     @classmethod
     def from_frequencies(
-        cls, frequencies: Any, *, variance: Any = 1.0, lengthscale: Any = 1.0
+        cls,
+        frequencies: Any,
+        *,
+        variance: Any = 1.0,
+        lengthscale: Any = 1.0,
+        weights: Any = None,
     ) -> Self:
-        """Features at angular frequencies of your choice.
+        """Features with Φ(x)·Φ(z) = variance · Σₘ wₘ cos ωₘ·(x − z), for your own ωₘ.
 
         Args:
-            frequencies: Shape (n_dims, M), or (M,) in one dimension.
-            variance: Φ(x)·Φ(x).
+            frequencies: Angular, with shape (n_dims, M), or (M,) in one dimension.
+            variance: A factor on all the weights.
             lengthscale: The unit for training, which moves ``frequencies · ℓ``. It
                 does not change the features.
+            weights: The wₘ of a quadrature rule, used as given. By default, 1/M each.
 
         >>> rff.FourierFeatures.from_frequencies([1.0, 2.5]).frequencies.tolist()
         [[1.0, 2.5]]
         """
-        omega = checks.frequencies(frequencies)
-        unit = checks.scale(lengthscale, "lengthscale", per_column=True)
-        checks.require_one_per_column(unit, len(omega))
-        spectrum = GivenSpectrum(unit, checks.scale(variance, "variance"))
-        # Equinox modules have one constructor, so start from its shape alone.
-        template = eqx.filter_eval_shape(
-            cls, RBF(), n_dims=1, n_frequencies=1, key=jax.random.key(0)
+        omega = inputs.frequencies(frequencies)
+        unit = inputs.scale(lengthscale, "lengthscale", per_column=True)
+        inputs.require_one_per_column(unit, len(omega))
+        if weights is not None:
+            weights = inputs.weights(weights, "weights", omega.shape[1], "frequency")
+        spectrum = GivenSpectrum(unit, inputs.scale(variance, "variance"), weights)
+        # Equinox modules have one constructor, so fill this one in as a pickle would.
+        features, draws = object.__new__(cls), omega * jnp.reshape(unit, (-1, 1))
+        features.__setstate__(
+            {"draws": draws, "phases": None, "_spectrum": spectrum, "sampler": "iid"}
         )
-        return eqx.tree_at(
-            lambda features: (features.draws, features._spectrum),
-            template,
-            (omega * jnp.reshape(unit, (-1, 1)), spectrum),
-        )
+        return features
 
     @classmethod
     def from_periodogram(
@@ -123,33 +139,29 @@ class FourierFeatures(AbstractKernelFeatures):
         return cls(spectrum, n_dims=1, n_frequencies=n_frequencies, key=key)
 
     @property
-    def kernel(self) -> AbstractStationaryKernel:
-        """The kernel that the draws came from, at the current ℓ and variance."""
-        if not isinstance(self._spectrum, AbstractStationaryKernel):
+    def kernel(self) -> Any:
+        """The kernel that the draws came from, at its current scales."""
+        if not isinstance(self._spectrum, AbstractKernel):
             raise AttributeError("These frequencies were not drawn from a kernel.")
         return self._spectrum
 
-    @property
-    def lengthscale(self) -> Array:
-        return self._spectrum.lengthscale
-
-    @property
-    def variance(self) -> Array:
-        return self._spectrum.variance
+    lengthscale = property(lambda self: self._spectrum.lengthscale)
+    variance = property(lambda self: self._spectrum.variance)
 
     @property
     def frequencies(self) -> Float[Array, "*stack d m"]:
         """Ω, angular, with one frequency per column. A stacked map gives a stack."""
-        stack = self.draws.shape[:-2]
-        return self.draws / jnp.reshape(self.lengthscale, (*stack, -1, 1))
+        if any(leaf.ndim > 2 for leaf in jax.tree.leaves((self.draws, self._anchors))):
+            return eqx.filter_vmap(lambda one: one.frequencies)(self)
+        return self._waves()[0]
 
     @property
     def n_dims(self) -> int:
-        return self.draws.shape[-2]
+        return (self._shape or self.draws.shape)[-2]
 
     @property
     def n_frequencies(self) -> int:
-        return self.draws.shape[-1]
+        return (self._shape or self.draws.shape)[-1]
 
     @property
     def n_features(self) -> int:
@@ -165,43 +177,48 @@ class FourierFeatures(AbstractKernelFeatures):
             random_phase=self.phases is not None,
         )
 
-    @property
-    def _amplitude(self) -> Array:
-        return jnp.sqrt(2 * self.variance / self.n_features)
-
-    def _matrix(self, x: Array) -> Array:
-        angles = matmul(x, self.frequencies)
+    @eqx.filter_jit
+    def __call__(self, x: Array) -> Array:
+        frequencies, amplitudes = self._waves()
+        angles = matmul(x, frequencies)
         if self.phases is None:
-            return self._amplitude * jnp.concatenate(cos_sin(angles), axis=1)
-        return self._amplitude * cos_sin(angles + self.phases[None, :])[0]
+            return jnp.hstack([amplitudes[None] * wave for wave in cos_sin(angles)])
+        return amplitudes[None] * cos_sin(angles + self.phases[None])[0]
 
-    def _apply(self, x: Array, weights: Array) -> Array:
+    def log_prior(self) -> Any:
+        sampler = SAMPLERS[self.sampler]
+        return sum(term._log_prior(*drawn, sampler) for term, *drawn in self._terms())
+
+    def weighted_sum(self, x: Array, weights: Array) -> Array:
         if self.phases is not None:
-            return super()._apply(x, weights)
+            return super().weighted_sum(x, weights)
+        sizes.require_room((len(x), self.n_features), "The waves", "Use fewer rows")
+        frequencies, amplitudes = self._waves()
         # XLA trains faster with a row per frequency than with a row per point.
-        cos, sin = cos_sin(matmul(self.frequencies.T, x.T))
-        cos_weights, sin_weights = jnp.split(self._amplitude * weights, 2)
-        return (matmul(cos_weights.T, cos) + matmul(sin_weights.T, sin)).T
+        cos, sin = cos_sin(matmul(frequencies.T, x.T))
+        a, b = (scale_rows(amplitudes, half) for half in jnp.split(weights, 2))
+        return (matmul(a.T, cos) + matmul(b.T, sin)).T
 
-    def _transposed_blocks(self, x: Array, count: int) -> list[Array]:
+    def weighted_parts(self, x: Array, weights: Array) -> Array:
+        counts = _shares(self.n_frequencies, len(self._spectrum.terms))
+        owners = np.resize(np.repeat(range(len(counts)), counts), self.n_features)
+        masked = [
+            scale_rows(jnp.asarray(owners == i), weights) for i in range(len(counts))
+        ]
+        return jnp.stack([self.weighted_sum(x, part) for part in masked])
+
+    def transposed_blocks(self, x: Array, count: int) -> list[Array]:
         if self.phases is not None or count == 1:
-            return super()._transposed_blocks(x, count)
-        # Blocks that start out separate and in this layout are multiplied uncopied.
-        groups = jnp.array_split(self.frequencies.T, -(-count // 2))
+            return super().transposed_blocks(x, count)
+        frequencies, amplitudes = self._waves()
+        groups = jnp.array_split(frequencies.T, -(-count // 2))
+        scales = jnp.array_split(
+            jnp.resize(amplitudes, (self.n_frequencies,)), len(groups)
+        )
         cos, sin = zip(*(cos_sin(matmul(group, x.T)) for group in groups), strict=True)
-        return [self._amplitude * block for block in cos + sin]
+        return list(map(scale_rows, scales + scales, cos + sin))
 
-    def _log_prior(self) -> Array:
-        return jnp.sum(self._spectrum._log_density(self.draws))
-
-    def _has_normal_prior(self) -> bool:
-        return isinstance(self._spectrum, RBF) and self.phases is None
-
-    def _training_origin(self, x: Array) -> Array:
-        # Far from the origin, the smallest step in a frequency scrambles its phase.
-        return x.mean(axis=0)
-
-    def _translated(self, weights: Array, offset: Array) -> tuple[Self, Array]:
+    def translated(self, weights: Array, offset: Array) -> tuple[Self, Array]:
         turn = matmul(offset, self.frequencies)
         if self.phases is not None:
             return eqx.tree_at(lambda f: f.phases, self, self.phases - turn), weights
@@ -209,19 +226,48 @@ class FourierFeatures(AbstractKernelFeatures):
         a, b = jnp.split(weights, 2)
         return self, jnp.concatenate([a * cos - b * sin, a * sin + b * cos])
 
+    def _hands_on(self, sizes: Any) -> list[Any]:
+        return [(self._spectrum, sizes)]
+
+    def _terms(self) -> list[tuple[Any, Any, Any]]:
+        """Each term of the kernel, with its draws and anchors."""
+        terms = self._spectrum.terms
+        if len(terms) == 1:
+            return [(terms[0], self.draws, self._anchors)]
+        return list(zip(terms, self.draws, self._anchors, strict=True))
+
+    def _waves(self) -> tuple[Float[Array, "d m"], Array]:
+        """Ω and the waves' amplitudes, of which there may be one for all."""
+        sampler = SAMPLERS[self.sampler]
+        waves = [term._waves(*drawn, sampler) for term, *drawn in self._terms()]
+        shares = [power / omega.shape[1] for omega, power in waves]
+        if len(waves) > 1:
+            shares = [
+                jnp.resize(s, w[0].shape[1]) for s, w in zip(shares, waves, strict=True)
+            ]
+        squares = jnp.hstack(shares) * (1 if self.phases is None else 2)
+        # A term may be switched off, and the root has no slope at 0.
+        amplitudes = jnp.sqrt(jnp.where(squares == 0, 1, squares)) * (squares != 0)
+        return jnp.hstack([omega for omega, _ in waves]), amplitudes
+
+
+def _shares(count: int, n_terms: int) -> list[int]:
+    return [(count + i) // n_terms for i in range(n_terms)]
+
 
 @eqx.filter_jit
 def _draw(
-    spectrum: Spectrum,
-    key: Array,
-    n_dims: int,
-    count: int,
-    sampler: str,
-    random_phase: bool,
-) -> tuple[Array, Array | None]:
-    # The frequencies use the key itself, so jax.random.normal(key, …) reproduces them.
-    draws = spectrum._draw(key, n_dims, count, sampler)
-    if not random_phase:
-        return draws, None
+    spectrum: Any, key: Array, n_dims: int, count: int, sampler: str, has_phases: bool
+) -> tuple[Any, Any, Array | None]:
+    terms, drawn = spectrum.terms, []
+    # One term uses the key itself, so that jax.random.normal(key, …) reproduces it.
+    keys = [key] if len(terms) == 1 else jax.random.split(key, len(terms))
+    for term, term_key, share in zip(
+        terms, keys, _shares(count, len(terms)), strict=True
+    ):
+        drawn.append(term._draw(term_key, n_dims, share, SAMPLERS[sampler]))
+        term._waves(*drawn[-1], SAMPLERS[sampler])  # Refuse it now, if at all.
+    draws, anchors = drawn[0] if len(terms) == 1 else zip(*drawn, strict=True)
     phase_key = jax.random.fold_in(key, 2**31 - 1)
-    return draws, jax.random.uniform(phase_key, (count,), maxval=2 * jnp.pi)
+    phases = jax.random.uniform(phase_key, (count,), maxval=2 * jnp.pi)
+    return draws, anchors, phases if has_phases else None

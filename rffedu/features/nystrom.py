@@ -2,15 +2,14 @@
 
 from typing import Any, final
 
+import equinox as eqx
 import jax.numpy as jnp
-from jax.scipy.linalg import solve_triangular
 from jaxtyping import Array, Float
 
-from .. import checks
+from .._checks import inputs, sizes
+from .._numerics.linalg import cholesky, matmul, whiten
 from ..kernels.abstract import AbstractKernel
-from ..linalg import cholesky, matmul
-from ..memory import require_room
-from .abstract import AbstractKernelFeatures, scale_of
+from .abstract import AbstractKernelFeatures
 
 
 @final
@@ -38,12 +37,13 @@ class NystromFeatures(AbstractKernelFeatures):
     kernel: AbstractKernel
     landmarks: Float[Array, "m d"]
     trainable = ("landmarks",)
+    is_biased = True
 
     def __init__(self, kernel: AbstractKernel, *, landmarks: Any) -> None:
-        checks.instance(kernel, "kernel", AbstractKernel, "a kernel such as RBF")
-        points = checks.points(landmarks, "landmarks", lengthscale=scale_of(kernel))
+        inputs.instance(kernel, "kernel", AbstractKernel, "a kernel such as RBF")
+        points = inputs.points(landmarks, "landmarks", seen_by=kernel)
         shape = (len(points), len(points))
-        require_room(shape, "The landmarks' Gram matrix", "Use fewer landmarks")
+        sizes.require_room(shape, "The landmarks' Gram matrix", "Use fewer landmarks")
         self.kernel, self.landmarks = kernel, points
 
     @property
@@ -59,10 +59,15 @@ class NystromFeatures(AbstractKernelFeatures):
         precision = jnp.finfo(gram.dtype)
         return cholesky(gram, 10 * precision.eps * jnp.trace(gram) + precision.tiny)
 
-    def _matrix(self, x: Array) -> Array:
-        similarities = self.kernel(self.landmarks, x)
-        return solve_triangular(self._factor(), similarities, lower=True).T
+    @eqx.filter_jit
+    def __call__(self, x: Array) -> Array:
+        return whiten(self._factor(), self.kernel(self.landmarks, x)).T
 
-    def _apply(self, x: Array, weights: Array) -> Array:
-        on_bumps = solve_triangular(self._factor(), weights, lower=True, trans="T")
-        return matmul(self.kernel(x, self.landmarks), on_bumps)
+    def weighted_sum(self, x: Array, weights: Array) -> Array:
+        return self.weighted_parts(x, weights).sum(axis=0)
+
+    def weighted_parts(self, x: Array, weights: Array) -> Array:
+        on_bumps = whiten(self._factor(), weights, "T")
+        return jnp.stack(
+            [matmul(k(x, self.landmarks), on_bumps) for k in self.kernel.terms]
+        )

@@ -10,9 +10,8 @@ import jax.numpy as jnp
 import numpy as np
 from jaxtyping import Array, Int
 
-from .. import checks
-from ..kernels.dot_product import Polynomial
-from ..memory import require_room
+from .._checks import inputs, sizes
+from ..kernels.dot_product import Polynomial, augment
 from .abstract import AbstractKernelFeatures
 
 
@@ -39,12 +38,14 @@ class PolynomialFeatures(AbstractKernelFeatures):
     trainable = ()
 
     def __init__(self, kernel: Polynomial, *, n_dims: int) -> None:
-        checks.instance(kernel, "kernel", Polynomial, "a Polynomial kernel")
+        inputs.instance(kernel, "kernel", Polynomial, "a Polynomial kernel")
         self.kernel = kernel
-        self.n_dims = checks.count(n_dims, "n_dims")
-        checks.require_one_per_column(kernel.lengthscale, self.n_dims)
+        self.n_dims = inputs.count(n_dims, "n_dims")
+        inputs.require_one_per_column(kernel.lengthscale, self.n_dims)
         remedy = "Lower the degree, or use the kernel with fit_exact"
-        require_room((self.n_features, kernel.degree), "The list of monomials", remedy)
+        sizes.require_room(
+            (self.n_features, kernel.degree), "The list of monomials", remedy
+        )
 
     @property
     def n_features(self) -> int:
@@ -55,8 +56,9 @@ class PolynomialFeatures(AbstractKernelFeatures):
         columns, degree = range(-1, self.n_dims), self.kernel.degree
         return np.array([*itertools.combinations_with_replacement(columns, degree)])
 
-    def _matrix(self, x: Array) -> Array:
-        factors, u = self._factors(), self.kernel._augment(x)
+    @eqx.filter_jit
+    def __call__(self, x: Array) -> Array:
+        factors, u = self._factors(), augment(x, self.kernel)
         orderings = [
             math.factorial(len(row))
             / math.prod(map(math.factorial, Counter(row).values()))

@@ -2,51 +2,60 @@
 
 from typing import Any, Self
 
-import equinox as eqx
 import jax
 import jax.numpy as jnp
 import numpy as np
 import scipy
-from jaxtyping import Array, Float
+from jaxtyping import Array
 
-from .. import checks
-from ..chunks import SUM_ROWS, chunk_count
+from .._checks import inputs
+from .._module import Module
+from .._numerics.chunks import SUM_ROWS, chunk_count
+from .abstract import NoLawError
 
 _STEPS_PER_CYCLE = 4
 
 
-class GivenSpectrum(eqx.Module):
-    """Stands in for the kernel when the user chose the frequencies."""
+class GivenSpectrum(Module):
+    """Stands in for the kernel when the user chose the frequencies. It has no prior."""
 
     lengthscale: Array
     variance: Array
+    weights: Array | None = None
 
-    def _draw(self, key: Array, n_dims: int, count: int, sampler: str) -> Array:
-        raise TypeError(
+    @property
+    def terms(self) -> tuple[Self]:
+        return (self,)
+
+    def _draw(self, key: Array, n_dims: int, count: int, sampler: Any) -> Any:
+        raise NoLawError(
             "Given frequencies have no law to be redrawn from. Build the features "
             "from a kernel or with FourierFeatures.from_periodogram."
         )
 
-    def _log_density(self, draws: Array) -> Array:
-        return jnp.zeros(draws.shape[1])
+    def _waves(self, draws: Array, anchors: None, sampler: Any) -> tuple[Array, Array]:
+        shares = jnp.ones(1) if self.weights is None else self.weights * draws.shape[1]
+        return draws / jnp.reshape(self.lengthscale, (-1, 1)), self.variance * shares
+
+    def _log_prior(self, draws: Array, anchors: None, sampler: Any) -> float:
+        return 0.0
 
 
-class Periodogram(eqx.Module):
+class Periodogram(GivenSpectrum):
     """A law proportional to the Lomb–Scargle periodogram of a series.
 
     The lengthscale is half the series' span. `power[i]` belongs to the frequency that
-    completes (i + 1) / 4 cycles over the span.
+    completes (i + 1) / 4 cycles over the span. The density is flat within each step, so
+    it exerts no pull in training.
     """
 
-    lengthscale: Array
-    variance: Array
-    power: Float[Array, " grid"]
+    power: Any = None
 
     @classmethod
     def of(cls, x: Any, y: Any, variance: Any) -> Self:
-        times, values = checks.table(x, "x", n_dims=1), checks.table(y, "y")
-        checks.training_data(times, values)
-        checks.require_concrete("The periodogram", times, values)
+        times, values = inputs.table(x, "x", n_dims=1), inputs.table(y, "y")
+        inputs.training_data(times, values)
+        inputs.require_concrete("The periodogram", times, values)
         times = times[:, 0] - times.mean()
         if np.ptp(times) == 0 or not np.ptp(values, axis=0).any():
             raise ValueError(
@@ -63,17 +72,13 @@ class Periodogram(eqx.Module):
                 [scipy.signal.lombscargle(times, column, part) for part in blocks]
             )
         return cls(
-            checks.scale(np.ptp(times) / 2, "x's span"),
-            checks.scale(variance, "variance"),
-            checks.to_jax(power / power.sum(), "y"),
+            inputs.scale(np.ptp(times) / 2, "x's span"),
+            inputs.scale(variance, "variance"),
+            power=inputs.to_jax(power / power.sum(), "y"),
         )
 
-    def _draw(self, key: Array, n_dims: int, count: int, sampler: str) -> Array:
+    def _draw(self, key: Array, n_dims: int, count: int, sampler: Any) -> Any:
         step_key, jitter_key = jax.random.split(key)
         steps = jax.random.choice(step_key, len(self.power), (1, count), p=self.power)
         jitter = jax.random.uniform(jitter_key, (1, count), minval=-0.5, maxval=0.5)
-        return (steps + 1 + jitter) * jnp.pi / _STEPS_PER_CYCLE
-
-    def _log_density(self, draws: Array) -> Array:
-        # The density is flat within each step, so it exerts no pull in training.
-        return jnp.zeros(draws.shape[1])
+        return (steps + 1 + jitter) * jnp.pi / _STEPS_PER_CYCLE, None

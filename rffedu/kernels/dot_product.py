@@ -8,22 +8,23 @@ import jax
 import jax.numpy as jnp
 from jaxtyping import Array, Float
 
-from .. import checks, results
-from ..linalg import matmul, safe_sqrt
-from .abstract import AbstractKernel, checked_pair
+from .._checks import inputs
+from .._numerics.linalg import matmul, safe_sqrt
+from .abstract import AbstractKernel
 
 
 def scales(lengthscale: Any, variance: Any, bias: Any) -> tuple[Array, Array, Array]:
     return (
-        checks.scale(lengthscale, "lengthscale", per_column=True),
-        checks.scale(variance, "variance"),
-        checks.scale(bias, "bias", allow_zero=True),
+        inputs.scale(lengthscale, "lengthscale", per_column=True),
+        inputs.scale(variance, "variance"),
+        inputs.scale(bias, "bias", allow_zero=True),
     )
 
 
-def augment(x: Array, lengthscale: Array, bias: Array) -> Float[Array, "n d+1"]:
-    scaled = x / jnp.reshape(lengthscale, (1, -1))
-    return jnp.column_stack([scaled, jnp.full(len(x), bias)])
+def augment(x: Array, scales: Any) -> Float[Array, "n d+1"]:
+    """u = (x/ℓ, bias), for anything that has those two."""
+    scaled = x / jnp.reshape(scales.lengthscale, (1, -1))
+    return jnp.column_stack([scaled, jnp.full(len(x), scales.bias)])
 
 
 class AbstractDotProductKernel(AbstractKernel):
@@ -35,16 +36,15 @@ class AbstractDotProductKernel(AbstractKernel):
     def _of(self, u: Array, v: Array) -> Array:
         """The Gram matrix at unit variance."""
 
-    def __call__(self, x: Any, z: Any) -> Float[Array, "n m"]:
-        gram = self._gram(*checked_pair(x, z, self.lengthscale))
-        return results.without_overflow(gram, type(self).__name__)
-
-    def _augment(self, x: Array) -> Array:
-        return augment(x, self.lengthscale, self.bias)
-
     @eqx.filter_jit
-    def _gram(self, x: Array, z: Array) -> Array:
-        return self.variance * self._of(self._augment(x), self._augment(z))
+    def __call__(self, x: Array, z: Array) -> Float[Array, "n m"]:
+        return self.variance * self._of(augment(x, self), augment(z, self))
+
+    def _waves(self, draws: Any, anchors: Any, sampler: Any) -> Any:
+        raise TypeError(
+            f"{type(self).__name__} is not stationary, so it has no spectrum. Use its "
+            "own map or NystromFeatures, and add that to the features of the rest."
+        )
 
 
 @final
@@ -77,7 +77,7 @@ class Polynomial(AbstractDotProductKernel):
         bias: Any = 1.0,
     ) -> None:
         self.lengthscale, self.variance, self.bias = scales(lengthscale, variance, bias)
-        self.degree = checks.count(degree, "degree")
+        self.degree = inputs.count(degree, "degree")
 
     def _of(self, u: Array, v: Array) -> Array:
         return matmul(u, v.T) ** self.degree
@@ -184,6 +184,6 @@ def _angular_part(cosine: Array) -> Array:
 def _angular_slope(
     primals: tuple[Array], tangents: tuple[Array]
 ) -> tuple[Array, Array]:
-    # The slope is finite at θ = 0, but the chain rule through arccos gives 0 · ∞.
-    angle = jnp.arccos(jnp.clip(primals[0], -1, 1))
+    # The kernel has two derivatives at θ = 0, but through arccos they are 0 · ∞.
+    angle = jnp.arctan2(safe_sqrt((1 - primals[0]) * (1 + primals[0])), primals[0])
     return _angular_part(primals[0]), (1 - angle / jnp.pi) * tangents[0]

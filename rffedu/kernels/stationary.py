@@ -1,21 +1,22 @@
 """Stationary kernels. Each owns both its formula and its spectral law."""
 
 import abc
+import functools
 import math
 from typing import Any, final
 
 import equinox as eqx
+import jax
 import jax.numpy as jnp
 from jaxtyping import Array, Float
 
-from .. import checks
-from ..linalg import safe_sqrt, squared_distances
-from ..samplers import SAMPLERS
-from .abstract import AbstractKernel, checked_pair
+from .._checks import inputs
+from .._numerics.linalg import safe_sqrt, squared_distances
+from .abstract import AbstractKernel, Sampler, iid
 
 
 class AbstractStationaryKernel(AbstractKernel):
-    """variance · profile(‖(x − z) / ℓ‖²), whose spectrum is a mixture of Gaussians."""
+    """variance · profile(‖(x − z) / ℓ‖²), whose frequencies are unit draws over ℓ."""
 
     lengthscale: eqx.AbstractVar[Array]
     variance: eqx.AbstractVar[Array]
@@ -25,30 +26,34 @@ class AbstractStationaryKernel(AbstractKernel):
         """The kernel at unit lengthscale and variance."""
 
     @abc.abstractmethod
-    def _draw(self, key: Array, n_dims: int, count: int, sampler: str) -> Array:
-        """Frequencies from the spectral law at unit lengthscale, one per column."""
-
-    @abc.abstractmethod
     def _log_density(self, draws: Float[Array, "d m"]) -> Float[Array, " m"]:
-        """The log density of that law."""
-
-    def __call__(self, x: Any, z: Any) -> Float[Array, "n m"]:
-        return self._gram(*checked_pair(x, z, self.lengthscale))
+        """The log density of the spectral law at unit lengthscale."""
 
     @eqx.filter_jit
-    def _gram(self, x: Array, z: Array) -> Array:
+    def __call__(self, x: Array, z: Array) -> Float[Array, "n m"]:
         lengthscale = jnp.broadcast_to(self.lengthscale, x.shape[1:])
         return self.variance * self._profile(squared_distances(x, z, lengthscale))
+
+    def sample_frequencies(
+        self, n_dims: int, count: int, *, key: Array, sampler: Sampler = iid
+    ) -> Array:
+        """Angular frequencies from the spectral law, in shape (n_dims, count)."""
+        return self._draw(key, n_dims, count, sampler)[0] / self._unit(n_dims)
 
     def spectral_density(self, frequencies: Any) -> Float[Array, " m"]:
         """The probability density p(ω) in k(x, z) = variance · E[cos ω·(x − z)].
 
         The frequencies are angular, with shape (n_dims, m), or (m,) in one dimension.
         """
-        omega = checks.frequencies(frequencies)
-        checks.require_one_per_column(self.lengthscale, len(omega))
-        unit = jnp.broadcast_to(self.lengthscale, (len(omega),))
-        return jnp.exp(self._log_density(omega * unit[:, None]) + jnp.log(unit).sum())
+        omega = inputs.frequencies(frequencies)
+        unit = self._unit(len(omega))
+        return jnp.exp(self._log_density(omega * unit) + jnp.log(unit).sum())
+
+    def _waves(self, draws: Any, anchors: Any, sampler: Sampler) -> tuple[Array, Array]:
+        return draws / self._unit(len(draws)), self.variance[None]
+
+    def _log_prior(self, draws: Any, anchors: Any, sampler: Sampler) -> Any:
+        return jnp.sum(self._log_density(draws))
 
 
 @final
@@ -70,14 +75,14 @@ class RBF(AbstractStationaryKernel):
     variance: Array
 
     def __init__(self, lengthscale: Any = 1.0, *, variance: Any = 1.0) -> None:
-        self.lengthscale = checks.scale(lengthscale, "lengthscale", per_column=True)
-        self.variance = checks.scale(variance, "variance")
+        self.lengthscale = inputs.scale(lengthscale, "lengthscale", per_column=True)
+        self.variance = inputs.scale(variance, "variance")
 
     def _profile(self, squared_distance: Array) -> Array:
         return jnp.exp(-squared_distance / 2)
 
-    def _draw(self, key: Array, n_dims: int, count: int, sampler: str) -> Array:
-        return SAMPLERS[sampler](key, n_dims, 0, count)
+    def _draw(self, key: Array, n_dims: int, count: int, sampler: Sampler) -> Any:
+        return sampler(key, n_dims, 0, count), None
 
     def _log_density(self, draws: Array) -> Array:
         return -jnp.sum(draws**2 + math.log(2 * math.pi), axis=0) / 2
@@ -106,24 +111,37 @@ class Matern(AbstractStationaryKernel):
     def __init__(
         self, lengthscale: Any = 1.0, *, nu: float = 1.5, variance: Any = 1.0
     ) -> None:
-        self.lengthscale = checks.scale(lengthscale, "lengthscale", per_column=True)
-        self.variance = checks.scale(variance, "variance")
-        self.nu = float(checks.choice(nu, "nu", (0.5, 1.5, 2.5)))
+        self.lengthscale = inputs.scale(lengthscale, "lengthscale", per_column=True)
+        self.variance = inputs.scale(variance, "variance")
+        self.nu = float(inputs.choice(nu, "nu", (0.5, 1.5, 2.5)))
 
     def _profile(self, squared_distance: Array) -> Array:
-        # exp(-s) is 0 long before the cap, which keeps s² from overflowing.
-        s = jnp.minimum(safe_sqrt(2 * self.nu * squared_distance), 1e4)
-        polynomial = sum((1, s, s**2 / 3)[: math.ceil(self.nu)])
-        return polynomial * jnp.exp(-s)
+        return _matern(self.nu, 2 * self.nu * squared_distance)
 
-    def _draw(self, key: Array, n_dims: int, count: int, sampler: str) -> Array:
-        normals = SAMPLERS[sampler](key, n_dims, round(2 * self.nu), count)
+    def _draw(self, key: Array, n_dims: int, count: int, sampler: Sampler) -> Any:
+        normals = sampler(key, n_dims, round(2 * self.nu), count)
         # One χ² stretches a whole frequency. One per coordinate gives another kernel.
         mean_square = jnp.mean(normals[n_dims:] ** 2, axis=0, keepdims=True)
-        return normals[:n_dims] / jnp.sqrt(mean_square + jnp.finfo(normals).tiny)
+        return normals[:n_dims] / jnp.sqrt(mean_square + jnp.finfo(normals).tiny), None
 
     def _log_density(self, draws: Array) -> Array:
         power = self.nu + len(draws) / 2
         constant = math.lgamma(power) - math.lgamma(self.nu)
         constant -= len(draws) / 2 * math.log(2 * self.nu * math.pi)
         return constant - power * jnp.log1p(jnp.sum(draws**2, axis=0) / (2 * self.nu))
+
+
+@functools.partial(jax.custom_jvp, nondiff_argnums=(0,))
+def _matern(nu: float, s_squared: Array) -> Array:
+    # exp(-s) is 0 long before the cap, which keeps s² from overflowing.
+    s = jnp.minimum(safe_sqrt(s_squared), 1e4)
+    return sum((1, s, s**2 / 3)[: math.ceil(nu)]) * jnp.exp(-s)
+
+
+@_matern.defjvp
+def _slope(nu: float, primals: tuple[Array], tangents: tuple[Array]) -> Any:
+    """The slope in s² is the next rougher kernel, which has no 0 · ∞ at s = 0."""
+    (s_squared,), value = primals, _matern(nu, *primals)
+    if nu > 1:
+        return value, -_matern(nu - 1, s_squared) / (4 * (nu - 1)) * tangents[0]
+    return value, -value * jax.jvp(safe_sqrt, primals, tangents)[1]

@@ -64,7 +64,7 @@ def test_ensembles_need_only_redraw(arrays, data, key, method):
 
 
 def test_a_wrong_feature_count_is_named(arrays, data):
-    with pytest.raises(ValueError, match=r"\(60, 12\).*n_features=5"):
+    with pytest.raises(ValueError, match=r"n_features=5.*\(60, 12\)"):
         rff.fit_fixed(Tanh(*arrays, n_features=5), *data[:2], ridge=0.1)
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 import yaml
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
 PROJECT = Path(__file__).parents[2]
 CHROMIUM = shutil.which("chromium") or shutil.which("google-chrome")
@@ -16,6 +16,8 @@ SCREENS = {
     "desktop": {"viewport": {"width": 1280, "height": 900}},
     "phone": {"viewport": {"width": 390, "height": 800}, "has_touch": True},
 }
+# These wait for something to happen, and do not time it.
+expect.set_options(timeout=120_000)
 
 
 def pytest_generate_tests(metafunc):

@@ -111,3 +111,15 @@ def test_the_libraries_named_are_those_that_computed_the_outputs(project, site):
     rows = parse(site / "about.html").select("article tbody tr")
     shown = dict([cell.text for cell in row.select("td")] for row in rows)
     assert record.libraries["jax"] in shown["jax"]
+
+
+def test_each_function_class_and_method_links_to_its_source(site):
+    kinds = "dl.function > dt, dl.class > dt, dl.method > dt, dl.property > dt"
+    for entry in parse(site / "api.html").select(kinds):
+        link = entry.select_one('a[href^="_modules/"]')
+        assert link, entry["id"]
+        page, _, anchor = link["href"].partition("#")
+        name = entry["id"].rpartition(".")[2]
+        assert re.search(
+            rf"(def|class) {name}\b", parse(site / page).find(id=anchor).text
+        )

@@ -246,16 +246,16 @@ def test_the_preview_shows_an_edit_before_and_after_it_runs(clone, browser):
             expect(article).to_contain_text("The total is 4.")
             assert any("Browser Connected" in line for line in server.stdout)
 
-            wait = "while not __import__('os').path.exists('../go'): pass"
+            wait = "import os, time\nwhile not os.path.exists('../go'): time.sleep(0.1)"
             text = (clone / "book" / "other.md").read_text()
             text = text.replace("2 + 2", f"2 + 3\n{wait}").replace(
                 "The total", "The sum"
             )
             (clone / "book" / "other.md").write_text(text)
-            expect(article).to_contain_text("The sum is", timeout=120_000)
+            expect(article).to_contain_text("The sum is")
             expect(article).to_contain_text("has not run yet")
             (clone / "go").touch()
-            expect(article).to_contain_text("The sum is 5.", timeout=120_000)
+            expect(article).to_contain_text("The sum is 5.")
             page.close()
         finally:
             (clone / "go").touch()

@@ -1,0 +1,1 @@
+"""What makes the package safe: checks on input, on sizes and on results."""

@@ -1,0 +1,1 @@
+"""What makes the package fast. Nothing here knows about models."""
