@@ -21,9 +21,10 @@ RUN = $(call keep_compiled,book) $(BIN)/python -m tools.run
 keep_compiled = JAX_COMPILATION_CACHE_DIR="$(CURDIR)/_build/compiled/$(1)" \
 	JAX_PERSISTENT_CACHE_MIN_COMPILE_TIME_SECS=0
 
-# JAX 0.10 keeps an older code generator, which compiles the same optimized programs twice as
-# fast. Later versions reject the flag.
-QUICK_CODE = XLA_FLAGS="$$XLA_FLAGS $(if $(shell ls $(VENV)/lib/*/site-packages | \
+# The tests compile the same optimized programs, but spend less on their machine code.
+# JAX 0.10 also keeps an older, quicker code generator, whose flag later versions reject.
+QUICK_CODE = XLA_FLAGS="$$XLA_FLAGS --xla_backend_optimization_level=1 \
+	--xla_cpu_parallel_codegen_split_count=1 $(if $(shell ls $(VENV)/lib/*/site-packages | \
 	grep '^jaxlib-0\.10\.'),--xla_cpu_use_fusion_emitters=false)"
 
 TWO_AT_ONCE = --jobs=2 --keep-going --no-print-directory \

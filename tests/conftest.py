@@ -27,10 +27,11 @@ def pytest_addoption(parser):
 def pytest_configure(config):
     if config.getoption("--quick-compiler"):
         jax.config.update("jax_disable_most_optimizations", True)
+        flags = [os.getenv("XLA_FLAGS", ""), "--xla_cpu_parallel_codegen_split_count=1"]
         # The older code generator is twice as quick. Later versions reject the flag.
         if jax.__version_info__ < (0, 11):
-            flags = os.environ.get("XLA_FLAGS", "")
-            os.environ["XLA_FLAGS"] = f"{flags} --xla_cpu_use_fusion_emitters=false"
+            flags.append("--xla_cpu_use_fusion_emitters=false")
+        os.environ["XLA_FLAGS"] = " ".join(flags)
 
 
 @pytest.fixture

@@ -36,12 +36,11 @@ def cholesky_update(
         j, old = item
         entries = rest[:, j, None]
         pivot = jnp.sqrt(old[j] ** 2 + jnp.sum(entries**2))
-        new = (old[j] * old + jnp.sum(entries * rest, axis=0)) / pivot
+        new = (old[j] * old + jnp.sum(entries * rest, axis=0)) / pivot * (order >= j)
         return rest - entries * (old + new)[None] / (old[j] + pivot), new
 
-    return jnp.tril(
-        jax.lax.scan(reflect, rows, (jnp.arange(len(factor)), factor.T))[1].T
-    )
+    order = jnp.arange(len(factor))
+    return jax.lax.scan(reflect, rows, (order, factor.T))[1].T
 
 
 def gram_of_blocks(blocks: list[Array]) -> list[list[Array]]:

@@ -33,7 +33,8 @@ class AbstractFeatures(Module):
     - ``trainable`` names the other fields that training may move. By default it moves
       every floating-point array. A ``period`` of its own that it omits stays fixed.
     - ``kernel``, if Φ(x)·Φ(z) is an unbiased estimate of one, makes a map with
-      :meth:`redraw` work with :func:`~rffedu.fit_pathwise`.
+      :meth:`redraw` work with :func:`~rffedu.fit_pathwise`. A map that is only built
+      from its ``kernel``, as bumps are, sets ``is_biased = True``.
 
     Maps add: ``a + b`` sets their features side by side, so that their kernels add.
 
@@ -62,6 +63,7 @@ class AbstractFeatures(Module):
         n_features: eqx.AbstractVar[int]
 
     trainable: ClassVar[Any] = None
+    is_biased: ClassVar[bool] = False
 
     def __init_subclass__(cls, **options: Any) -> None:
         super().__init_subclass__(**options)

@@ -37,7 +37,7 @@ class SideBySide(AbstractFeatures):
     @property
     def kernel(self) -> Any:
         # Bumps are built from a kernel that they do not estimate without bias.
-        if any(getattr(part, "is_biased", False) for part in (self.left, self.right)):
+        if self.left.is_biased or self.right.is_biased:
             raise AttributeError("Only one of these maps estimates its kernel.")
         return self.left.kernel + self.right.kernel
 

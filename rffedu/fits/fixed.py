@@ -88,15 +88,14 @@ def normal_equations(
 
     def terms(root: Array, x: Array, y: Array) -> Any:
         blocks = [b * root[None] for b in features.transposed_blocks(x, n_blocks)]
-        sides = scale_rows(root, y), root
-        products = [
-            jnp.concatenate([matmul(b, side) for b in blocks]) for side in sides
-        ]
-        return linalg.gram_of_blocks(blocks), *products
+        sides = scale_rows(root, jnp.column_stack([y, jnp.ones_like(root)]))
+        products = jnp.concatenate([matmul(block, sides) for block in blocks])
+        return linalg.gram_of_blocks(blocks), products
 
     roots = jnp.ones(len(x), x.dtype) if w is None else jnp.sqrt(w)
-    lower, moment, sums = sum_over_rows(terms, roots, x, y, width=width, tick=tick)
-    return linalg.symmetric(lower), moment, sums
+    lower, both = sum_over_rows(terms, roots, x, y, width=width, tick=tick)
+    moment = both[:, :-1].reshape(width, *y.shape[1:])
+    return linalg.symmetric(lower), moment, both[:, -1]
 
 
 class AbstractSolvedModel(AbstractLinearModel, AbstractPosterior):

@@ -109,8 +109,21 @@ class Exponential(AbstractDotProductKernel):
         return jnp.exp(matmul(u, v.T))
 
 
+class AbstractLayerKernel(AbstractDotProductKernel):
+    """The kernel of an infinitely wide hidden layer."""
+
+    lengthscale: Array
+    variance: Array
+    bias: Array
+
+    def __init__(
+        self, lengthscale: Any = 1.0, *, variance: Any = 1.0, bias: Any = 1.0
+    ) -> None:
+        self.lengthscale, self.variance, self.bias = scales(lengthscale, variance, bias)
+
+
 @final
-class ArcSine(AbstractDotProductKernel):
+class ArcSine(AbstractLayerKernel):
     """k(x, z) = variance · (2/π) · arcsin(2u·v / √((1 + 2‖u‖²)(1 + 2‖v‖²))).
 
     Here u = (x/ℓ, bias) and v = (z/ℓ, bias). This is variance · E[erf(w·u) erf(w·v)]
@@ -125,15 +138,6 @@ class ArcSine(AbstractDotProductKernel):
     0.4646
     """
 
-    lengthscale: Array
-    variance: Array
-    bias: Array
-
-    def __init__(
-        self, lengthscale: Any = 1.0, *, variance: Any = 1.0, bias: Any = 1.0
-    ) -> None:
-        self.lengthscale, self.variance, self.bias = scales(lengthscale, variance, bias)
-
     def _of(self, u: Array, v: Array) -> Array:
         u, v = (w / jnp.sqrt(0.5 + jnp.sum(w**2, 1, keepdims=True)) for w in (u, v))
         # Rounding can reach ±1, where the slope of arcsin is infinite.
@@ -142,7 +146,7 @@ class ArcSine(AbstractDotProductKernel):
 
 
 @final
-class ArcCosine(AbstractDotProductKernel):
+class ArcCosine(AbstractLayerKernel):
     """k(x, z) = variance · ‖u‖‖v‖ (sin θ + (π − θ) cos θ) / π.
 
     Here u = (x/ℓ, bias), v = (z/ℓ, bias), and θ is the angle between them. This is
@@ -158,15 +162,6 @@ class ArcCosine(AbstractDotProductKernel):
     >>> print(f"{rff.ArcCosine(bias=0)([[1, 0]], [[0, 1]])[0, 0]:.4f}")
     0.3183
     """
-
-    lengthscale: Array
-    variance: Array
-    bias: Array
-
-    def __init__(
-        self, lengthscale: Any = 1.0, *, variance: Any = 1.0, bias: Any = 1.0
-    ) -> None:
-        self.lengthscale, self.variance, self.bias = scales(lengthscale, variance, bias)
 
     def _of(self, u: Array, v: Array) -> Array:
         norms = jnp.outer(safe_sqrt(jnp.sum(u**2, 1)), safe_sqrt(jnp.sum(v**2, 1)))

@@ -146,6 +146,7 @@ def test_minibatches_estimate_the_full_loss_and_learn_as_well(key):
     assert not np.array_equal(fit(jax.random.key(1)).losses, model.losses)
 
 
+@pytest.mark.optimized
 def test_a_minibatch_step_never_holds_all_the_rows(fourier, key):
     x, features = np.linspace(0, 1, 100_000), fourier(n_dims=1)
     previous = rff.set_memory_limit(0.001)

@@ -193,6 +193,7 @@ def test_maps_inside_a_readers_map_keep_their_scales_positive(key):
     assert 0 < trained.lengthscale != 0.01
 
 
+@pytest.mark.optimized
 @pytest.mark.parametrize(
     ("prior_sd", "least", "most"), [(None, 9, 11), (10, 7, 11), (1, 0, 5)]
 )

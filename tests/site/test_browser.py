@@ -1,5 +1,3 @@
-import pytest
-
 FITS_THE_SCREEN = "document.documentElement.scrollWidth <= innerWidth"
 OWN_BYTES = """() => performance.getEntries()
     .filter(entry => entry.encodedBodySize && !entry.name.includes("/_static/"))
@@ -26,31 +24,31 @@ def require_sliders_to_move(page):
         assert shown.get_attribute("src") == seen[0]
 
 
-@pytest.mark.parametrize("screen", ["desktop", "phone"])
-def test_a_page_works_in_both_themes(visit, page_name, screen):
-    page = visit(page_name, screen, "dark" if screen == "phone" else "light")
+def test_a_page_works_on_every_screen_in_both_themes(visit, page_name):
+    page = visit(page_name, "phone", "dark")
     assert page.locator(".math:not(:has(mjx-container)), mjx-merror").count() == 0
     # MathJax shows an unknown command in red, and raises no error.
     assert page.locator('mjx-container [style*="color: red"]').count() == 0
     assert 0 < page.evaluate(OWN_BYTES) <= 1_500_000
-    for theme in ("dark", "light"):
-        page.emulate_media(color_scheme=theme)
-        page.wait_for_selector(f"html[data-theme={theme}]")
-        assert page.evaluate(FITS_THE_SCREEN)
-    require_sliders_to_move(page)
 
-    if screen == "desktop":
-        # The width of a sheet of A4 paper inside its margins.
-        page.set_viewport_size({"width": 718, "height": 1000})
-        page.emulate_media(media="print")
-        assert page.evaluate(FITS_THE_SCREEN)
-        assert page.evaluate(CLIPPED) == []
-        assert (
-            page.locator(
-                ".bd-sidebar-primary:visible, .header-article-items:visible"
-            ).count()
-            == 0
-        )
+    def require_to_work_in(*themes):
+        for theme in themes:
+            page.emulate_media(color_scheme=theme)
+            page.wait_for_selector(f"html[data-theme={theme}]")
+            assert page.evaluate(FITS_THE_SCREEN)
+        require_sliders_to_move(page)
+
+    require_to_work_in("dark", "light")
+    page.set_viewport_size({"width": 1280, "height": 900})
+    require_to_work_in("light", "dark")
+
+    # The width of a sheet of A4 paper inside its margins.
+    page.set_viewport_size({"width": 718, "height": 1000})
+    page.emulate_media(media="print")
+    assert page.evaluate(FITS_THE_SCREEN)
+    assert page.evaluate(CLIPPED) == []
+    furniture = ".bd-sidebar-primary:visible, .header-article-items:visible"
+    assert page.locator(furniture).count() == 0
 
 
 def test_search_finds_bochner(visit):
