@@ -1,22 +1,27 @@
-"""The regressor's defaults on published splits, beside a grid search and a network."""
+"""The regressor's defaults on published splits, beside published scores and peers."""
 
-import time
-from collections.abc import Callable
+import functools
 from pathlib import Path
-from typing import Any
 
+import matplotlib.pyplot as plt
 import numpy as np
-from scipy.stats import norm, sem
-from sklearn.kernel_approximation import RBFSampler
-from sklearn.linear_model import Ridge
-from sklearn.model_selection import GridSearchCV
-from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import StandardScaler
+from scipy.stats import sem
 
-from rffedu.estimators import RFFRegressor
+from rffedu import plots
 
-from .timing import in_fresh_process
+from . import regressors
+from .regressors import Scores, scores
+from .tables import header, row
 
+# The lowest mean test RMSE for each set in Table 1 of the supplement to Yang, Smola,
+# Song and Wilson (2015), "À la Carte: Learning Fast Kernels".
+PAPER = {
+    "elevators": "0.086",
+    "kin40k": "0.06",
+    "pol": "4.3",
+    "protein": "0.47",
+    "pumadyn32nm": "0.20",
+}
 # Test RMSE and log-likelihood of a grid-searched MC-dropout network over the 20 splits,
 # from the README of yaringal/DropoutUncertaintyExps on GitHub.
 DROPOUT = {
@@ -26,91 +31,95 @@ DROPOUT = {
     "kin8nm": "0.08, 1.14",
     "power-plant": "4.01, -2.80",
 }
+METHODS = ("Default", "Fixed", "Boosted trees", "MLP")
+FIGURE = Path("_build/error-against-seconds.png")
 
 
-def data_sets(folder: Path) -> list[Path]:
-    found = sorted(path.parent for path in folder.glob("*/data/data.txt"))
-    if not found:
-        raise SystemExit(
-            f"{folder} holds no NAME/data/data.txt. See docs/performance.md."
+def large_sets(sets: list[Path], n_splits: int, n_peer_splits: int) -> None:
+    header("Set", "RMSE", "Paper's best", "Boosted trees", "Coverage", "Learned")
+    runs = {}
+    for folder in sets:
+        ours = scores(regressors.default, folder, n_splits)
+        trees = scores(regressors.trees, folder, n_splits)
+        errors = _mean(ours.rmse), PAPER.get(folder.name, ""), _mean(trees.rmse)
+        row(folder.name, *errors, f"{ours.coverage.mean():.1%}", _learned(ours))
+        if n_peer_splits:
+            fixed = scores(regressors.fixed, folder, n_peer_splits)
+            network = scores(regressors.network, folder, n_peer_splits)
+            runs[folder.name] = [ours, fixed, trees, network]
+    if runs:
+        _plot(_errors_and_seconds(METHODS, runs, n_peer_splits), list(runs))
+
+
+def small_sets(sets: list[Path], n_splits: int, n_grid_splits: int, width: int) -> None:
+    header("Set", "RMSE", "Log-likelihood", "Coverage", "Learned", "MC dropout")
+    runs = {}
+    for folder in sets:
+        ours = scores(regressors.default, folder, n_splits)
+        means = _mean(ours.rmse), _mean(ours.log_likelihood)
+        published = DROPOUT.get(folder.name, "")
+        row(
+            folder.name,
+            *means,
+            f"{ours.coverage.mean():.1%}",
+            _learned(ours),
+            published,
         )
-    return found
+        if n_grid_splits:
+            grid = functools.partial(regressors.grid_search, columns=width)
+            runs[folder.name] = [ours, scores(grid, folder, n_grid_splits)]
+    if runs:
+        _errors_and_seconds(("Default", "Grid search"), runs, n_grid_splits)
 
 
-def _split(data: Path, number: int) -> tuple[np.ndarray, ...]:
-    table = np.loadtxt(data / "data.txt")
-    names = ("features", "target", f"train_{number}", f"test_{number}")
-    columns, target, train, test = (
-        np.loadtxt(data / f"index_{name}.txt", dtype=int) for name in names
-    )
-    x, y = table[:, np.atleast_1d(columns)], table[:, target]
-    return x[train], y[train], x[test], y[test]
+def _mean(values: np.ndarray) -> str:
+    return f"{values.mean():#.3g} ± {sem(values):.1g}"
 
 
-def _regressor(x: Any, y: Any, x_test: Any, seed: int, count: int | None = None) -> Any:
-    model = RFFRegressor(n_frequencies=count, random_state=seed)
-    return model.fit(x, y).predict(x_test, return_std=True)
+def _learned(ours: Scores) -> str:
+    return f"{ours.is_learned.sum():.0f} of {len(ours.is_learned)}"
 
 
-def _grid_search(x: Any, y: Any, x_test: Any, seed: int, columns: int) -> Any:
-    sampler = RBFSampler(n_components=columns, random_state=seed)
-    grid = {
-        "rbfsampler__gamma": np.logspace(-2, 0, 5),
-        "ridge__alpha": np.logspace(-5, 0, 6),
-    }
-    search = GridSearchCV(make_pipeline(StandardScaler(), sampler, Ridge()), grid, cv=3)
-    return search.fit(x, y).predict(x_test), np.nan
-
-
-def _scores(
-    method: Callable[..., Any], data: Path, n_splits: int, *options: Any
+def _errors_and_seconds(
+    methods: tuple[str, ...], runs: dict[str, list[Scores]], n_splits: int
 ) -> np.ndarray:
-    """A row per split: RMSE, log-likelihood, coverage of 95% intervals, seconds."""
-    rows = []
-    for number in range(n_splits):
-        x, y, x_test, y_test = _split(data, number)
-        start = time.perf_counter()
-        mean, std = method(x, y, x_test, number, *options)
-        seconds, errors = time.perf_counter() - start, y_test - mean
-        likelihood = norm.logpdf(errors, scale=std).mean()
-        covered = np.mean(np.abs(errors) <= norm.ppf(0.975) * std)
-        rows.append([np.sqrt(np.mean(errors**2)), likelihood, covered, seconds])
-    return np.array(rows)
-
-
-def report(sets: list[Path], n_splits: int, n_grid_splits: int, columns: int) -> None:
-    print("\n| Set | RMSE | Log-likelihood | Coverage | MC dropout |")
-    print("|---|---|---|---|---|")
-    ours = {}
-    for data in sets:
-        scores = ours[data] = in_fresh_process(_scores, _regressor, data, n_splits)
-        mean, error, name = scores.mean(axis=0), sem(scores), data.parent.name
-        print(
-            f"| {name} | {mean[0]:.3g} ± {error[0]:.1g} "
-            f"| {mean[1]:.2f} ± {error[1]:.2f} | {mean[2]:.1%} "
-            f"| {DROPOUT.get(name, '')} |",
-            flush=True,
-        )
-    if n_grid_splits:
-        _beside_the_grid(ours, n_grid_splits, columns)
-
-
-def _beside_the_grid(ours: dict[Path, np.ndarray], n_splits: int, columns: int) -> None:
-    print(
-        f"\n| Set | RMSE, default | At {columns} columns | Grid "
-        f"| Seconds, default | At {columns} columns | Grid |\n" + "|---" * 7 + "|"
+    """Print the means over the first splits, and return them by set and method."""
+    header("RMSE, seconds", *methods)
+    means = np.array(
+        [
+            [
+                (one.rmse[:n_splits].mean(), one.seconds[:n_splits].mean())
+                for one in each
+            ]
+            for each in runs.values()
+        ]
     )
-    totals = np.zeros((3, 2))
-    for data, default in ours.items():
-        equal = in_fresh_process(_scores, _regressor, data, n_splits, columns // 2)
-        grid = in_fresh_process(_scores, _grid_search, data, n_splits, columns)
-        runs = (default[:n_splits], equal, grid)
-        errors = " | ".join(f"{run[:, 0].mean():.3g}" for run in runs)
-        seconds = np.array([[run[0, 3], np.median(run[1:, 3])] for run in runs])
-        totals += seconds
-        print(f"| {data.parent.name} | {errors} | {_cells(seconds)} |", flush=True)
-    print(f"| all | | | | {_cells(totals)} |")
+    for name, pairs in zip(runs, means, strict=True):
+        row(name, *(f"{error:#.3g}, {seconds:.1f}" for error, seconds in pairs))
+    row("Total seconds", *(f"{total:.0f}" for total in means[..., 1].sum(axis=0)))
+    return means
 
 
-def _cells(seconds: np.ndarray) -> str:
-    return " | ".join(f"{cold:.1f} / {warm:.1f}" for cold, warm in seconds)
+def _plot(means: np.ndarray, names: list[str]) -> None:
+    colors = [plots.line_style(name)["color"] for name in ("learned", "fixed")]
+    styles = list(zip(METHODS, "osD^", [*colors, "black", "gray"], strict=True))
+    size = (1 + 1.8 * len(names), 3)
+    figure, axes = plt.subplots(
+        1, len(names), sharex=True, squeeze=False, figsize=size, layout="constrained"
+    )
+    for ax, name, pairs in zip(axes[0], names, means, strict=True):
+        for (method, marker, color), (error, seconds) in zip(
+            styles, pairs, strict=True
+        ):
+            ax.plot(seconds, error, marker, color=color, label=method, clip_on=False)
+        if name in PAPER:
+            ax.axhline(float(PAPER[name]), ls=":", c="gray", label="Paper's best")
+        ax.set(title=name, xlabel="seconds", xscale="log")
+        ax.set_ylim(0, 1.1 * ax.get_ylim()[1])
+        ax.xaxis.set_major_formatter("{x:g}")
+    axes[0, 0].set(ylabel="test RMSE")
+    entries = axes[0, 0].get_legend_handles_labels()
+    figure.legend(*entries, loc="outside upper center", ncols=5, frameon=False)
+    FIGURE.parent.mkdir(exist_ok=True)
+    figure.savefig(FIGURE, dpi=130)
+    print(f"\nThe figure is in {FIGURE}.")

@@ -1,6 +1,7 @@
 """Print the table of speeds."""
 
 from . import solving, training
+from .tables import header, row
 from .timing import Timing, measure
 
 ROWS, BATCHES = 100_000, 10_000
@@ -8,7 +9,7 @@ ROWS, BATCHES = 100_000, 10_000
 
 def _row(work: str, ours: Timing, peer_name: str, peer: Timing, note: str = "") -> None:
     ratios = f"{peer.cold / ours.cold:.2f} / {peer.warm / ours.warm:.2f}"
-    print(f"| {work} | {ours} | {peer_name} | {peer} | {ratios} | {note} |", flush=True)
+    row(work, str(ours), peer_name, str(peer), ratios, note)
 
 
 def _errors(ours: Timing, peer: Timing) -> str:
@@ -16,8 +17,7 @@ def _errors(ours: Timing, peer: Timing) -> str:
 
 
 def report() -> None:
-    print("| Work | Seconds, cold / warm | Peer | Its seconds | Speed-up | Note |")
-    print("|---|---|---|---|---|---|")
+    header("Work", "Seconds, cold / warm", "Peer", "Its seconds", "Speed-up", "Note")
     fit, peer = measure(solving.fit, ROWS), measure(solving.pipeline_fit, ROWS)
     note = f"peak {fit.peak_gigabytes:.2f} GB against {peer.peak_gigabytes:.2f}"
     _row("`fit_fixed`", fit, "RBFSampler + Ridge", peer, note)

@@ -44,4 +44,4 @@ def _measure(prepare: Callable[..., Work], arguments: Any, repeats: int) -> Timi
     unit = 1 if sys.platform == "darwin" else 1024
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit / 1e9
     kept = result if isinstance(result, float) else None
-    return Timing(seconds[0], statistics.median(seconds[1:]), peak, kept)
+    return Timing(seconds[0], statistics.median(seconds[1:] or seconds), peak, kept)

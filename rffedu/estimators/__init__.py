@@ -1,7 +1,7 @@
 """Random Fourier features as scikit-learn estimators.
 
-They take NumPy arrays or data frames, return NumPy arrays, and work in float64 whatever
-JAX is set to. Their fitted state is plain arrays and numbers, so pickles stay loadable.
+They take arrays or data frames, return NumPy arrays, and solve in float64 whatever JAX
+is set to. Their fitted state is plain arrays and numbers, so pickles stay loadable.
 """
 
 from importlib.util import find_spec

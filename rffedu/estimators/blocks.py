@@ -5,6 +5,9 @@ a random one is too sparse for. This is NumPy with a gradient by hand, because c
 the core's evidence for each new shape would take longer than the whole search.
 """
 
+from collections.abc import Callable
+from typing import Any
+
 import numpy as np
 from scipy.linalg import cho_solve, cholesky, lapack
 from scipy.optimize import minimize
@@ -21,12 +24,23 @@ _NEIGHBOR_ROWS = 320
 _NEIGHBOR_BLOCKS = 4
 _MOST_COLUMNS_TRIED_ALONE = 16
 _LOG_RIDGE_BOUNDS = (np.log(1e-8), np.log(1e3))
+_FEW_ROWS = 300
+_LEAST_SPREAD = 0.1
+_LOG_ODDS_FOR_FREEDOM = 2.0
 
 
 def column_lengthscales(
-    x: np.ndarray, y: np.ndarray, rng: np.random.Generator, freedom: float
+    x: np.ndarray,
+    y: np.ndarray,
+    rng: np.random.Generator,
+    freedom: float,
+    is_cautious: bool = False,
+    tick: Callable[[], object] = lambda: None,
 ) -> tuple[np.ndarray, float]:
-    """The lengthscales and ridge of a Matérn 3/2 kernel, for standardized data."""
+    """The lengthscales and ridge of a Matérn 3/2 kernel, for standardized data.
+
+    With `is_cautious`, a small table's lengthscales differ only as far as it demands.
+    """
     blocks = _blocks(x, y, rng)
     n_rows, n_dims = sum(len(rows) for rows, _ in blocks), x.shape[1]
     # The extremes keep a rarely varying column from looking constant.
@@ -44,9 +58,12 @@ def column_lengthscales(
         key=lambda pair: start_loss(pair[0]),
     )
     # With few rows to a column, a prior holds the lengthscales near that shape.
-    spread = min(2.0, freedom * np.sqrt(n_rows) / n_dims)
+    spreads = [min(2.0, freedom * np.sqrt(n_rows) / n_dims)]
+    while is_cautious and n_rows <= _FEW_ROWS and spreads[-1] > 2 * _LEAST_SPREAD:
+        spreads.append(spreads[-1] / 2)
 
-    def objective(logs: np.ndarray) -> tuple[float, np.ndarray]:
+    def objective(logs: np.ndarray, spread: float) -> tuple[float, np.ndarray]:
+        tick()
         losses, gradients = zip(*(loss(logs, *block) for block in blocks), strict=True)
         deviations = np.append(0, logs[1:] - logs[1:].mean() - shape) / spread
         total = sum(losses) + deviations @ deviations / 2
@@ -54,8 +71,38 @@ def column_lengthscales(
 
     bounds = [_LOG_RIDGE_BOUNDS] + [(ladder.min() - 5, ladder.max() + 4)] * n_dims
     options = {"ftol": 3e-5, "maxfun": 60}
-    logs = minimize(objective, start, jac=True, bounds=bounds, options=options).x
+    fits = [
+        minimize(objective, start, spread, jac=True, bounds=bounds, options=options)
+        for spread in (spreads if n_dims > 1 else spreads[:1])
+    ]
+    logs = fits[0].x
+    if len(fits) > 1:
+        # The tightest prior that the rows do not clearly speak against.
+        costs = [
+            n_rows * fit.fun + occam_penalty(fit.x, x, y.shape[1], spread)
+            for fit, spread in zip(fits, spreads, strict=True)
+        ]
+        logs = fits[np.flatnonzero(costs <= min(costs) + _LOG_ODDS_FOR_FREEDOM)[-1]].x
     return np.exp(logs[1:]), float(np.exp(logs[0]))
+
+
+def occam_penalty(
+    logs: np.ndarray, x: np.ndarray, n_targets: int, spread: float
+) -> Any:
+    """What integrating over the scales adds to the loss at their best values.
+
+    This is Laplace's approximation, with the Fisher information for the curvature.
+    """
+    ridge, scaled, decay, covariance = _covariance(logs, x)
+    inverse, n_dims = np.linalg.inv(covariance), x.shape[1]
+    # K⁻¹·∂K, for the logs of the variance, the ridge and each lengthscale.
+    slopes = [np.eye(len(x)), ridge * inverse]
+    slopes += [inverse @ (decay * np.subtract.outer(c, c) ** 2) for c in scaled.T]
+    curvature = n_targets / 2 * np.tensordot(slopes, slopes, ([1, 2], [2, 1]))
+    curvature[2:, 2:] += (np.eye(n_dims) - 1 / n_dims) / spread**2
+    # The bounds of the search are a wide prior on every scale.
+    curvature += np.eye(n_dims + 2) / 7**2
+    return np.linalg.slogdet(curvature)[1] / 2 + (n_dims - 1) * np.log(spread)
 
 
 def _blocks(x: np.ndarray, y: np.ndarray, rng: np.random.Generator) -> list[Block]:
@@ -82,11 +129,7 @@ def loss(
 
     `logs` holds the log ridge, then the log lengthscales.
     """
-    ridge, scaled = np.exp(logs[0]), (x - x.mean(axis=0)) * 3**0.5 / np.exp(logs[1:])
-    distances = cdist(scaled, scaled)
-    decay = np.exp(-distances)
-    covariance = (1 + distances) * decay
-    covariance.flat[:: len(x) + 1] += ridge
+    ridge, scaled, decay, covariance = _covariance(logs, x)
     factor = cholesky(covariance.T, lower=True, overwrite_a=True, check_finite=False)
     solved = cho_solve((factor, True), y, check_finite=False)
     # The floor is for a block in which y happens to be constant.
@@ -102,3 +145,12 @@ def loss(
     weights = slope * decay
     by_column = weights.sum(axis=1) @ scaled**2 - np.sum(scaled * (weights @ scaled), 0)
     return value, np.append(ridge * np.trace(slope) / 2, by_column)
+
+
+def _covariance(logs: np.ndarray, x: np.ndarray) -> tuple[Any, ...]:
+    ridge, scaled = np.exp(logs[0]), (x - x.mean(axis=0)) * 3**0.5 / np.exp(logs[1:])
+    distances = cdist(scaled, scaled)
+    decay = np.exp(-distances)
+    covariance = (1 + distances) * decay
+    covariance.flat[:: len(x) + 1] += ridge
+    return ridge, scaled, decay, covariance

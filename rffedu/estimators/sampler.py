@@ -4,22 +4,21 @@ from typing import Any, Self
 
 import jax
 import numpy as np
-from sklearn.base import (
-    BaseEstimator,
-    ClassNamePrefixFeaturesOutMixin,
-    TransformerMixin,
-)
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
+from sklearn.utils.validation import check_is_fitted
 
 from ..diagnostics import median_heuristic
 from ..features.fourier import FourierFeatures
 from .bridge import draw, float64, seed_of
+from .frames import encode, fit_encode
+from .stored import FORMAT, StoredEstimator
 
 
-class RFFSampler(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
+class RFFSampler(ClassNamePrefixFeaturesOutMixin, TransformerMixin, StoredEstimator):
     """The features of :class:`~rffedu.FourierFeatures`, for any linear model.
 
     It never sees the targets and does not standardize, so put a scaler before it.
+    It encodes a data frame as :class:`RFFRegressor` does.
 
     Args:
         n_frequencies: The count M. There are 2M output columns.
@@ -55,7 +54,7 @@ class RFFSampler(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimato
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """Draw the frequencies. y is ignored."""
-        X = validate_data(self, X, dtype=np.float64)
+        X = fit_encode(self, X)
         lengthscale = self.lengthscale
         if lengthscale is None:
             lengthscale = median_heuristic(X) if np.ptp(X, axis=0).any() else 1.0
@@ -70,13 +69,13 @@ class RFFSampler(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimato
             )
             self.frequencies_ = np.array(features.frequencies)
         self.lengthscale_ = np.full(X.shape[1], np.asarray(features.lengthscale))
-        self.format_version_ = 1
+        self.format_version_ = FORMAT
         return self
 
     def transform(self, X: Any) -> np.ndarray:
         """[cos(XΩ), sin(XΩ)] / √M."""
         check_is_fitted(self, "frequencies_")
-        X = validate_data(self, X, dtype=np.float64, reset=False)
+        X = encode(self, X)
         with float64():
             features = FourierFeatures.from_frequencies(
                 self.frequencies_, lengthscale=self.lengthscale_

@@ -40,6 +40,7 @@ def best_choice(
     least_ridge: float,
     tune_stretch: bool,
     tune_ridge: bool,
+    tick: Callable[[], object] = lambda: None,
 ) -> Choice:
     """Climb the evidence over each kernel's frequencies, their stretch and the ridge.
 
@@ -55,9 +56,10 @@ def best_choice(
     @functools.cache
     def choice(kernel: int, step: int) -> Choice:
         nonlocal last_ridge_step
+        tick()
         stretch = _STRETCH_STEP**step
         score = evidence_by_ridge(frequencies[kernels[kernel]] / stretch, x, y)
-        best = last_ridge_step = _climb(
+        best = last_ridge_step = climb(
             lambda i: score(ridge * _RIDGE_STEP**i), last_ridge_step, ridge_steps
         )
         best_ridge = float(ridge * _RIDGE_STEP**best)
@@ -67,8 +69,8 @@ def best_choice(
     steps, indices = range(-reach, reach + 1), range(len(kernels))
 
     def improved(kernel: int, step: int) -> tuple[int, int]:
-        step = _climb(lambda i: choice(kernel, i).score, step, steps)
-        return _climb(lambda i: choice(i, step).score, kernel, indices), step
+        step = climb(lambda i: choice(kernel, i).score, step, steps)
+        return climb(lambda i: choice(i, step).score, kernel, indices), step
 
     place = (len(kernels) // 2, 0)
     if choice(*place).ridge > 1 or not tune_ridge:
@@ -80,7 +82,7 @@ def best_choice(
     return choice(*place)
 
 
-def _climb(score: Callable[[int], float], place: int, allowed: range) -> int:
+def climb(score: Callable[[int], float], place: int, allowed: range) -> int:
     """Step down or up while the score rises."""
     for direction in (-1, 1):
         while place + direction in allowed and score(place + direction) > score(place):

@@ -11,11 +11,13 @@ from jaxtyping import Array, Float
 from .._checks import inputs, results, sizes
 from .._module import Module
 from .._numerics.chunks import one_at_a_time
+from .._numerics.linalg import scale_rows
 from .._numerics.progress import Tick, progress_bar
 from ..features.abstract import AbstractFeatures
 from .fixed import solve_ridge
 from .map_members import train_members
 from .model import Problem, center, checked_problem, evaluate
+from .posterior import row_weights
 
 
 def fit_ensemble(
@@ -29,6 +31,7 @@ def fit_ensemble(
     method: str = "randomized_prior",
     steps: int | None = None,
     optimizer: optax.GradientTransformation | None = None,
+    sample_weight: Any = None,
     fit_intercept: bool = True,
     progress: bool = False,
 ) -> "EnsembleModel":
@@ -55,6 +58,7 @@ def fit_ensemble(
         method: One of the three above.
         steps: For ``"map"`` only. The default is 4,000.
         optimizer: For ``"map"`` only. The default is ``optax.adam(0.005)``.
+        sample_weight: As in :func:`~rffedu.fit_fixed`. Not for ``"map"``.
         fit_intercept: Whether b is centered on the mean of y, or held at 0.
         progress: Whether to show a progress bar.
 
@@ -67,6 +71,8 @@ def fit_ensemble(
     problem = checked_problem(features, x, y, ridge, fit_intercept)
     keys = member_keys(problem, key, n_members)
     if method == "map":
+        if sample_weight is not None:
+            raise ValueError("method='map' takes no sample_weight. Use another method.")
         maps, betas, bs = train_members(problem, keys, steps, optimizer, progress)
         return EnsembleModel(maps, betas, bs, problem.ridge, method)
     if steps is not None or optimizer is not None:
@@ -74,34 +80,41 @@ def fit_ensemble(
             f"steps and optimizer apply only to method='map', since {method!r} is "
             "solved exactly. Leave them out."
         )
+    w = None if sample_weight is None else row_weights(sample_weight, len(problem.x))
     with progress_bar(progress, "member") as tick:
-        return results.solution(_fit(problem, keys, method, tick))
+        return results.solution(_fit(problem, w, keys, method, tick))
 
 
 @eqx.filter_jit
-def _fit(problem: Problem, keys: Array, method: str, tick: Tick) -> "EnsembleModel":
+def _fit(problem: Problem, w: Any, keys: Array, method: str, tick: Tick) -> Any:
     _, x, y, ridge, _ = problem
 
     def member(key: Array) -> tuple[AbstractFeatures, Array, Array]:
-        phi, beta, b, unexplained = draw_prior(problem, key)
+        phi, beta, b, unexplained = draw_prior(problem, key, w)
         if method == "ridge":
             beta, unexplained = jnp.zeros_like(beta), y - b[None]
         tick(len(keys))
         # β = β₀ + (ΦᵀΦ + ridge·I)⁻¹ Φᵀ(y + ε − Φβ₀ − b), where "ridge" has β₀ = ε = 0
-        return phi, beta + solve_ridge(Problem(phi, x, unexplained, ridge)).weights, b
+        return (
+            phi,
+            beta + solve_ridge(Problem(phi, x, unexplained, ridge), w).weights,
+            b,
+        )
 
     maps, betas, bs = one_at_a_time(member, keys)
     return EnsembleModel(maps, betas, bs, ridge, method)
 
 
-def draw_prior(problem: Problem, key: Array) -> tuple[Any, Array, Array, Array]:
+def draw_prior(problem: Problem, key: Array, w: Any = None) -> tuple[Any, ...]:
     """A fresh map, β₀ from its prior, b, and y + ε − Φβ₀ − b for fresh noise ε."""
     features, x, y, ridge, fit_intercept = problem
     feature_key, prior_key, noise_key = jax.random.split(key, 3)
-    phi, b = features.redraw(key=feature_key), center(y, fit_intercept)[1]
+    phi, b = features.redraw(key=feature_key), center(y, fit_intercept, w)[1]
     beta = jax.random.normal(prior_key, (phi.n_features, *y.shape[1:]))
-    noisy = y + jnp.sqrt(ridge) * jax.random.normal(noise_key, y.shape)
-    return phi, beta, b, noisy - evaluate(phi, beta, b, x)
+    noise = jnp.sqrt(ridge) * jax.random.normal(noise_key, y.shape)
+    if w is not None:
+        noise = scale_rows(jnp.where(w > 0, w, 1) ** -0.5, noise)
+    return phi, beta, b, y + noise - evaluate(phi, beta, b, x)
 
 
 def member_keys(problem: Problem, key: Any, n_members: Any) -> Array:

@@ -10,6 +10,7 @@ from sklearn.svm import SVC
 from rffedu.estimators import RFFClassifier, RFFSampler
 
 
+@pytest.mark.optimized
 def test_the_defaults_read_digits_about_as_well_as_a_support_vector_machine():
     X, X_test, y, y_test = train_test_split(
         *load_digits(return_X_y=True), random_state=0
@@ -27,12 +28,15 @@ def test_classes_that_the_fit_interpolates_get_sound_probabilities(seed):
     assert RFFClassifier(random_state=seed).fit(X, y).score(X_test, y_test) > 0.9
 
 
-def test_probabilities_follow_the_true_ones():
+@pytest.mark.parametrize("flavor", ["fixed", "learned"])
+def test_probabilities_follow_the_true_ones(flavor):
     rng = np.random.default_rng(0)
     X = rng.uniform(-2, 2, (3000, 2))
     truth = expit(2 * np.sin(2 * X[:, 0]) - 1)
     labels = np.where(rng.random(3000) < truth, "yes", "no")
-    model = RFFClassifier(n_frequencies=64, random_state=0).fit(X, labels)
+    model = RFFClassifier(flavor=flavor, n_frequencies=64, random_state=0).fit(
+        X, labels
+    )
     assert model.classes_.tolist() == ["no", "yes"]
     assert np.abs(model.predict_proba(X)[:, 1] - truth).mean() < 0.04
 
@@ -40,7 +44,8 @@ def test_probabilities_follow_the_true_ones():
 def test_labels_that_are_pure_chance_get_their_base_rates():
     rng = np.random.default_rng(0)
     X, labels = rng.normal(size=(1000, 3)), rng.choice(3, 500, p=[0.7, 0.2, 0.1])
-    model = RFFClassifier(n_frequencies=64, random_state=0).fit(X[:500], labels)
+    with pytest.warns(UserWarning, match="learned next to nothing"):
+        model = RFFClassifier(n_frequencies=64, random_state=0).fit(X[:500], labels)
     assert np.abs(model.predict_proba(X[500:]) - [[0.7, 0.2, 0.1]]).mean() < 0.05
 
 

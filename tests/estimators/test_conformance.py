@@ -12,12 +12,14 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 from rffedu.estimators import RFFClassifier, RFFRegressor, RFFSampler
 
 SMALL = {"n_frequencies": 32}
+pytestmark = pytest.mark.filterwarnings("ignore:The fit has learned next to nothing")
 
 
 @parametrize_with_checks(
     [
         RFFSampler(),
         RFFClassifier(**SMALL),
+        RFFClassifier(**SMALL, flavor="learned", steps=20),
         RFFRegressor(**SMALL),
         RFFRegressor(**SMALL, flavor="learned", steps=20),
         RFFRegressor(**SMALL, flavor="ensemble", n_members=2),

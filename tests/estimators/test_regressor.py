@@ -3,7 +3,7 @@ import pytest
 from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
 from sklearn.gaussian_process import GaussianProcessRegressor
-from sklearn.gaussian_process.kernels import RBF
+from sklearn.gaussian_process.kernels import RBF, WhiteKernel
 
 from rffedu.estimators import RFFRegressor
 
@@ -12,7 +12,7 @@ def small(**options):
     return RFFRegressor(**{"n_frequencies": 128, "random_state": 0} | options)
 
 
-@pytest.mark.parametrize("flavor", ["fixed", "learned", "ensemble"])
+@pytest.mark.parametrize("flavor", ["auto", "fixed", "learned", "ensemble"])
 def test_the_defaults_come_close_to_the_noise(flavor, table):
     X, y, X_test, y_test = table
     model = RFFRegressor(flavor=flavor, random_state=0).fit(X, y)
@@ -21,7 +21,7 @@ def test_the_defaults_come_close_to_the_noise(flavor, table):
     assert model.lengthscale_[2] > 5 * model.lengthscale_[0]
 
 
-@pytest.mark.parametrize("flavor", ["fixed", "ensemble"])
+@pytest.mark.parametrize("flavor", ["fixed", "learned", "ensemble"])
 def test_intervals_cover_new_rows_and_widen_far_away(flavor, table):
     X, y, X_test, y_test = table
     model = small(flavor=flavor).fit(X, y)
@@ -30,13 +30,17 @@ def test_intervals_cover_new_rows_and_widen_far_away(flavor, table):
     assert model.predict([[9, 9, 9]], return_std=True)[1] > 3 * std.mean()
 
 
-@pytest.mark.parametrize("n_rows", [300, 5000])
+@pytest.mark.optimized
+@pytest.mark.parametrize(
+    "flavor, n_rows", [("auto", 300), ("auto", 5000), ("learned", 300)]
+)
 @pytest.mark.parametrize("n_useless_columns", [0, 3])
-def test_a_wiggly_series_is_found(n_rows, n_useless_columns):
+def test_a_wiggly_series_is_found(flavor, n_rows, n_useless_columns):
     rng = np.random.default_rng(0)
     X = rng.uniform(-1, 1, (n_rows + 500, 1 + n_useless_columns))
     f = np.sin(20 * np.pi * X[:, 0])
-    model = small().fit(X[500:], f[500:] + 0.05 * rng.normal(size=n_rows))
+    model = small(flavor=flavor)
+    model.fit(X[500:], f[500:] + 0.05 * rng.normal(size=n_rows))
     assert model.score(X[:500], f[:500]) > 0.99
 
 
@@ -115,7 +119,7 @@ def test_too_few_frequencies_for_the_detail_still_find_the_trend():
     X = np.random.default_rng(0).uniform(-1, 1, (4000, 2))
     trend = np.sin(2 * X[:, 0]) + X[:, 1]
     y = trend + np.sin(60 * X[:, 0]) * np.sin(60 * X[:, 1])
-    assert small(n_frequencies=8).fit(X, y).score(X, trend) > 0.95
+    assert small(flavor="fixed", n_frequencies=8).fit(X, y).score(X, trend) > 0.95
 
 
 @pytest.mark.parametrize(
@@ -123,8 +127,14 @@ def test_too_few_frequencies_for_the_detail_still_find_the_trend():
     [([[1, 2]], [3]), ([[1, 2]] * 3, [1, 2, 6]), ([[0, 1], [1, 0], [2, 2]], [3] * 3)],
     ids=["one row", "equal rows", "constant y"],
 )
-def test_with_nothing_to_learn_it_predicts_the_mean(X, y):
-    mean, std = small().fit(X, y).predict([[1, 2], [5, -5]], return_std=True)
+@pytest.mark.parametrize("flavor", ["auto", "learned"])
+@pytest.mark.filterwarnings("ignore:The fit has learned next to nothing")
+def test_with_nothing_to_learn_it_predicts_the_mean(flavor, X, y):
+    mean, std = (
+        small(flavor=flavor, steps=20)
+        .fit(X, y)
+        .predict([[1, 2], [5, -5]], return_std=True)
+    )
     np.testing.assert_allclose(mean, 3)
     assert np.isfinite(std).all()
 
@@ -139,11 +149,36 @@ def test_each_target_column_gets_its_own_error_bars(table):
     assert small().fit(X, y[:, None]).predict(X_test).shape == (len(X_test), 1)
 
 
-def test_the_learned_flavor_refuses_error_bars(table):
+def test_the_covariance_is_the_gaussian_processs(table):
+    X, y, X_test, _ = table
+    model = small(kernel="rbf", lengthscale=0.7, ridge=0.05, n_frequencies=4096)
+    cov = model.fit(X, y).predict(2 * X_test[:20], return_cov=True)[1]
+    exact = GaussianProcessRegressor(RBF(0.7) + WhiteKernel(0.05), optimizer=None)
+    expected = exact.fit(X, y).predict(2 * X_test[:20], return_cov=True)[1]
+    np.testing.assert_allclose(cov / model.amplitude_**2, expected, atol=0.03)
+
+
+@pytest.mark.parametrize("flavor", ["fixed", "learned", "ensemble"])
+@pytest.mark.parametrize("targets", [(), (2,)], ids=["one target", "two"])
+def test_sds_covariances_and_samples_agree(flavor, targets, table):
     X, y, *_ = table
-    model = RFFRegressor(flavor="learned", steps=5).fit(X, y)
-    with pytest.raises(ValueError, match="flavor='learned' has no return_std"):
-        model.predict(X, return_std=True)
+    y = np.column_stack([y, 50 * X[:, 2] + y]) if targets else y
+    model = small(flavor=flavor, n_frequencies=32, steps=100).fit(X, y)
+    points = [[0, 0, 0], [3, 3, 3], [3.1, 3, 3]]
+    mean, std = model.predict(points, return_std=True)
+    cov = model.predict(points, return_cov=True)[1]
+    assert cov.shape == (3, 3, *targets)
+    np.testing.assert_allclose(np.einsum("ii...->i...", cov), std**2)
+
+    draws = model.sample_y(points, 20_000)
+    assert draws.shape == (3, *targets, 20_000)
+    scores = (draws - mean[..., None]) / std[..., None]
+    products = np.mean(scores[:, None] * scores[None], axis=-1)
+    np.testing.assert_allclose(products, cov / (std[:, None] * std[None]), atol=0.04)
+    np.testing.assert_array_equal(draws, model.sample_y(points, 20_000))
+    assert not np.array_equal(draws, model.sample_y(points, 20_000, random_state=1))
+    with pytest.raises(ValueError, match="return_std or return_cov"):
+        model.predict(points, return_std=True, return_cov=True)
 
 
 @pytest.mark.parametrize(

@@ -2,11 +2,13 @@
 
 import numpy as np
 import pytest
-from scipy.optimize import approx_fprime, minimize_scalar
+from scipy.optimize import approx_fprime, minimize, minimize_scalar
+from scipy.special import logsumexp
 
 import rffedu as rff
 from rffedu.estimators import blocks, search
-from rffedu.estimators.base import leave_one_out
+from rffedu.estimators.candidate import leave_one_out
+from rffedu.estimators.table import Rows
 
 
 def best_log_evidence(prior_at, x, y, ratio):
@@ -49,18 +51,48 @@ def test_a_draws_score_is_its_evidence(count, fourier, two_targets):
     [(8, 0.7, 0.1), (50, 0.7, 0.1), (200, 0.1, 1e-10)],
     ids=["primal", "dual", "interpolating"],
 )
+@pytest.mark.parametrize("weights", [[1.0], [0.1, 3, 3]], ids=["even", "weighted"])
 def test_leaving_one_out_equals_refitting(
-    count, lengthscale, ridge, fourier, two_targets
+    count, lengthscale, ridge, weights, fourier, two_targets
 ):
-    def fit(x, y):
-        features = fourier(count, lengthscale)
-        return rff.fit_fixed(features, x, y, ridge=ridge, fit_intercept=False)
+    def fit(x, y, w):
+        options = {"ridge": ridge, "sample_weight": w, "fit_intercept": False}
+        return rff.fit_fixed(fourier(count, lengthscale), x, y, **options)
 
-    x, y = two_targets
-    rows, errors, variances = leave_one_out(fit(x, y), x, y, seed=0)
-    for row, error, variance in zip(rows[:5], errors, variances, strict=False):
-        refit = fit(np.delete(x, row, 0), np.delete(y, row, 0))
+    x, y = map(np.asarray, two_targets)
+    rows = Rows(x, y, np.resize(weights, len(x)))
+    _, errors, variances = leave_one_out(fit(*rows), rows, np.arange(5, 10))
+    for row, error, variance in zip(range(5, 10), errors, variances, strict=True):
+        refit = fit(*rows.take(np.arange(len(x)) != row))
         np.testing.assert_allclose(error, y[row] - refit.predict(x[[row]])[0])
         np.testing.assert_allclose(
-            variance, refit.predict_std(x[[row]])[0] ** 2 + ridge
+            variance, refit.predict_std(x[[row]])[0] ** 2 + ridge / max(weights)
         )
+
+
+def test_the_occam_penalty_compares_priors_as_the_integral_does():
+    rng = np.random.default_rng(0)
+    x = rng.normal(size=(150, 2))
+    y = np.sin(2 * x[:, :1]) + np.cos(2 * x[:, 1:]) + 0.2 * rng.normal(size=(150, 1))
+    best = minimize(blocks.loss, np.zeros(3), (x, y), jac=True).x
+    # With two columns, the prior acts on one coordinate: integrate the rest out.
+    gaps = np.linspace(-1, 1, 21)
+
+    def profile(gap):
+        def loss(free):
+            return blocks.loss(
+                np.r_[free[0], free[1] + np.r_[gap, -gap] / 2**0.5], x, y
+            )
+
+        return minimize(lambda free: loss(free)[0], best[:2], method="Nelder-Mead").fun
+
+    losses = np.array([profile(gap) for gap in gaps])
+    gains = []
+    for spread in (0.1, 2.0):
+        total = losses + gaps**2 / (2 * spread**2)
+        integral = logsumexp(-total) - np.log(spread)
+        laplace = -total.min() - blocks.occam_penalty(best, x, 1, spread)
+        gains.append([integral, laplace])
+    exact, approximate = np.subtract(*gains)
+    assert exact > 1
+    assert approximate == pytest.approx(exact, abs=0.2)

@@ -22,11 +22,15 @@ class Unchanging(rff.AbstractFeatures):
         return self
 
 
-def test_randomized_priors_sample_the_posterior(dtype, key, fourier, data):
+@pytest.mark.parametrize(
+    "w", [None, np.resize([0, 0.2, 5], 60)], ids=["even", "uneven"]
+)
+def test_randomized_priors_sample_the_posterior(w, dtype, key, fourier, data):
     x, y, z = data
-    posterior = rff.fit_fixed(fourier(), x, y, ridge=0.3)
+    options = {"ridge": 0.3, "sample_weight": w}
+    posterior = rff.fit_fixed(fourier(), x, y, **options)
     model = rff.fit_ensemble(
-        Unchanging(fourier()), x, y, ridge=0.3, n_members=4000, key=key
+        Unchanging(fourier()), x, y, n_members=4000, key=key, **options
     )
     std = posterior.predict_std(z)
     assert np.all(np.abs(model.predict(z) - posterior.predict(z)) < 4 * std / 4000**0.5)
