@@ -36,7 +36,9 @@ def trees(seed: int) -> Any:
 
 
 def network(seed: int) -> Any:
-    layers = MLPRegressor((256, 256), early_stopping=True, random_state=seed)
+    layers = MLPRegressor(
+        hidden_layer_sizes=(256, 256), early_stopping=True, random_state=seed
+    )
     scaled = make_pipeline(StandardScaler(), layers)
     return TransformedTargetRegressor(scaled, transformer=StandardScaler())
 

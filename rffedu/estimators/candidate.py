@@ -11,7 +11,7 @@ from tqdm import tqdm
 from ..features.fourier import FourierFeatures
 from ..fits.fixed import FixedModel
 from .bridge import draw
-from .table import Rows, full_weight, shares
+from .table import Rows, shares, typical_weight
 
 OFF = 1e100  # stands for an infinite lengthscale, which the core does not take
 
@@ -29,6 +29,7 @@ class Settings(NamedTuple):
     seed: int
     lengthscale_freedom: float
     progress: bool
+    strata: np.ndarray | None = None  # a class for each row
 
     def draw(self, kernel: str, lengthscale: np.ndarray, count: int) -> FourierFeatures:
         return draw(
@@ -45,19 +46,27 @@ class Settings(NamedTuple):
 
     def shuffled(self, rows: Rows) -> np.ndarray:
         """One order for every fit. Each is judged on the rows that come first."""
-        return np.random.default_rng(self.seed).permutation(len(rows.x))
+        order = np.random.default_rng(self.seed).permutation(len(rows.x))
+        if self.strata is None:
+            return order
+        # Spread each class evenly through the order, starting at its very front.
+        places = np.zeros(len(order))
+        for label in np.unique(self.strata):
+            members = self.strata[order] == label
+            places[members] = np.arange(members.sum()) / members.sum()
+        return order[np.argsort(places, kind="stable")]
 
 
 class LeftOut(NamedTuple):
     """Some rows, each one's error if it were left out, and that error's variance."""
 
-    rows: Rows
+    rows: Rows  # with their shares for weights
     errors: np.ndarray
     variances: np.ndarray
 
     @property
     def losses(self) -> np.ndarray:
-        return shares(self.rows.w) * np.sum(self.errors**2, axis=1)
+        return self.rows.w * np.sum(self.errors**2, axis=1)
 
     def first(self, count: int) -> "LeftOut":
         rows = self.rows.take(slice(count))
@@ -73,7 +82,7 @@ class Candidate(NamedTuple):
 
 
 def leave_one_out(model: FixedModel, rows: Rows, index: np.ndarray) -> LeftOut:
-    """For a model of all the rows. The variances are those of rows of full weight."""
+    """For a model of all the rows. The variances are those of typical rows."""
     ridge, (x, y, w) = float(model.ridge), rows.take(index)
     if model._dual_inputs is not None:
         # The leverages of a fit that interpolates round to 1, so avoid them.
@@ -88,8 +97,8 @@ def leave_one_out(model: FixedModel, rows: Rows, index: np.ndarray) -> LeftOut:
         remainder = np.maximum(1 - w[:, None] * doubt / ridge, 1e-12)
         errors = (y - np.asarray(model.predict(x))) / remainder
         doubt = doubt / remainder
-    variances = np.broadcast_to(doubt + ridge / full_weight(rows.w), errors.shape)
-    return LeftOut(Rows(x, y, w), errors, variances)
+    variances = np.broadcast_to(doubt + ridge / typical_weight(rows.w), errors.shape)
+    return LeftOut(Rows(x, y, shares(rows.w)[index]), errors, variances)
 
 
 def gain_and_error(before: np.ndarray, after: np.ndarray) -> tuple[Any, Any]:
@@ -104,7 +113,7 @@ def checked_score(left_out: LeftOut, least: float) -> float:
         return 1.0
     score, error = np.divide(gain_and_error(baseline, left_out.losses), baseline.mean())
     # Tuning alone gives a small table a little R², so that has to be significant.
-    if score < max(least, min(2 * error, 0.25)):
+    if score < max(least, min(2 * error, 25 / max(100, len(baseline)))):
         warnings.warn(
             f"The fit has learned next to nothing: on held-out rows, R² is {score:.2f} "
             f"± {error:.2f}. The columns may not predict the target, or there may be "

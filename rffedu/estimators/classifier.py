@@ -101,14 +101,22 @@ class RFFClassifier(ClassifierMixin, TunedEstimator):
             targets = one_hot - np.average(one_hot, 0, shares(w))
             targets /= targets.std() or 1
             rows, settings = Rows(self._standardize(X, w), targets, w), self._settings()
+            # Learning and weights leave few rows to judge by, which may miss a class.
+            if self.flavor != "fixed" or np.ptp(w) > 0:
+                settings = settings._replace(strata=labels)
             best = self._tune(rows, settings)
 
             judged, errors, _ = best.left_out
+            index = settings.shuffled(rows)[: len(errors)]
+            rates, counts = np.average(one_hot, 0, w), w[index]
+            if settings.strata is not None:
+                totals = np.bincount(labels[index], counts)
+                counts = counts * rates[labels[index]] / totals[labels[index]]
             self.slope_, self.offsets_ = _calibrate(
                 judged.y - errors,
-                one_hot[settings.shuffled(rows)[: len(errors)]],
-                judged.w / judged.w.mean(),
-                np.maximum(np.average(one_hot, 0, w), 1e-300),
+                one_hot[index],
+                counts / counts.mean(),
+                np.maximum(rates, 1e-300),
             )
             self._keep(best.model)
         return self

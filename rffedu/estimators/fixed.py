@@ -9,7 +9,7 @@ from ..fits.fixed import fit_fixed
 from .blocks import column_lengthscales
 from .candidate import Candidate, Settings, leave_one_out
 from .search import Choice, best_choice
-from .table import Rows, full_weight, shares
+from .table import Rows, shares, typical_weight
 
 _MOST_SEARCH_ROWS = 10_000
 _LEAST_ROWS_LEFT_OUT = 1000
@@ -28,7 +28,7 @@ def first_stage(rows: Rows, settings: Settings) -> Start:
     if settings.lengthscale is not None:
         lengthscale = settings.lengthscale
     if settings.ridge is not None:
-        ridge = settings.ridge / full_weight(rows.w)
+        ridge = settings.ridge / typical_weight(rows.w)
 
     rows = _thinned(rows, settings.seed)
     varies = np.ptp(rows.x, axis=0) > 0
@@ -54,11 +54,11 @@ def first_stage(rows: Rows, settings: Settings) -> Start:
 
 
 def _thinned(rows: Rows, seed: int) -> Rows:
-    """Light rows are kept only by chance, so that tuning needs no weights.
+    """Very light rows are kept only by chance, so that tuning needs no weights.
 
     The evidence would take a heavy row for a precise one, and follow its noise.
     """
-    kept = np.random.default_rng([seed, 1]).random(len(rows.x)) < shares(rows.w)
+    kept = np.random.default_rng([seed, 1]).random(len(rows.x)) < 3 * shares(rows.w)
     return rows if kept.all() else rows.take(kept)
 
 
@@ -73,7 +73,7 @@ def fit_tuned(
         settings.draw(choice.kernel, lengthscale, count),
         rows.x,
         rows.y,
-        ridge=settings.ridge or choice.ridge * full_weight(rows.w),
+        ridge=settings.ridge or choice.ridge * typical_weight(rows.w),
         sample_weight=rows.w,
         progress=settings.progress,
     )

@@ -23,7 +23,8 @@ def best_fit(rows: Rows, settings: Settings) -> Candidate:
     if settings.flavor == "learned":
         return fit_frequencies(rows, settings, fit_tuned(rows, settings, start, count))
     is_a_choice = settings.flavor == "auto" and settings.lengthscale is None
-    if not is_a_choice or start.sample is None or n_rows < _LEAST_ROWS_TO_LEARN:
+    has_enough_rows = n_rows >= max(_LEAST_ROWS_TO_LEARN, rows.x.shape[1])
+    if not (is_a_choice and has_enough_rows) or start.sample is None:
         return fit_tuned(rows, settings, start, count)
 
     n_held_out = held_out_count(n_rows)

@@ -7,9 +7,10 @@ does not depend on scikit-learn's version.
 import datetime
 import decimal
 import numbers
+import re
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from typing import Any
 
 import narwhals as nw
@@ -24,6 +25,7 @@ Column = dict[str, Any]
 
 MOST_CATEGORIES = 64
 _EPOCH = datetime.datetime(1970, 1, 1, tzinfo=datetime.UTC)
+_NUMERAL = re.compile(r"[-+]?(?!0\d)(\d+\.?\d*|\.\d+)([eE][-+]?\d{1,2})?")
 _KINDS_OF_OBJECTS: dict[str, Any] = {
     "durations": datetime.timedelta | np.timedelta64 | datetime.time,
     "numbers": numbers.Real | decimal.Decimal | np.bool_,
@@ -89,13 +91,19 @@ def _columns(X: Any) -> list[tuple[str, np.ndarray, np.ndarray, bool]]:
     return [
         (
             str(series.name),
-            *_without_blanks(
-                series.drop_nulls().to_numpy(), series.is_null().to_numpy()
-            ),
+            *_without_blanks(_present(series), series.is_null().to_numpy()),
             series.dtype in (nw.Categorical, nw.Enum),
         )
         for series in frame.iter_columns()
     ]
+
+
+def _present(series: Any) -> np.ndarray:
+    present = series.drop_nulls()
+    if series.dtype in (nw.String, nw.Categorical, nw.Enum):
+        # NumPy's own strings would give every row the width of the longest.
+        return np.fromiter(present.to_list(), object, len(present))
+    return present.to_numpy()
 
 
 def _without_blanks(
@@ -106,7 +114,11 @@ def _without_blanks(
         more = np.fromiter(map(_is_blank, values), bool, len(values))
     else:
         more = values != values if values.ndim == 1 else np.zeros(len(values), bool)
-    blank = blank.copy()
+    return _without(values, blank, more)
+
+
+def _without(values: np.ndarray, blank: np.ndarray, more: Any) -> tuple[Any, Any]:
+    blank, more = blank.copy(), np.asarray(more, bool)
     blank[~blank] = more
     return values[~more], blank
 
@@ -114,9 +126,9 @@ def _without_blanks(
 def _is_blank(value: Any) -> bool:
     if isinstance(value, str):
         return not value.strip()
-    if isinstance(value, float | datetime.date):
-        return value != value
-    return value is None
+    if isinstance(value, float | np.floating | datetime.date | np.datetime64):
+        return bool(value != value)
+    return value is None or type(value).__name__ == "NAType"
 
 
 @contextmanager
@@ -147,7 +159,8 @@ def _kind(values: np.ndarray) -> str:
     types = set(map(type, values))
     for kind, allowed in _KINDS_OF_OBJECTS.items():
         if all(issubclass(one, allowed) for one in types):
-            return "numbers" if kind == "categories" and _parses(values) else kind
+            is_numeric = kind == "categories" and all(map(_is_numeral, values))
+            return "numerals" if is_numeric else kind
     found = ", ".join(sorted(one.__name__ for one in types))
     raise ValueError(
         f"it holds values of type {found}. Drop it, or convert it to numbers, text "
@@ -155,10 +168,9 @@ def _kind(values: np.ndarray) -> str:
     )
 
 
-def _parses(text: np.ndarray) -> bool:
-    with suppress(ValueError):
-        return bool(np.isfinite(text.astype(float)).all())
-    return False
+def _is_numeral(value: Any) -> bool:
+    """A leading zero marks a code, such as a postal one."""
+    return bool(_NUMERAL.fullmatch(str(value).strip()))
 
 
 def _numbers(values: np.ndarray) -> np.ndarray:
@@ -227,10 +239,20 @@ def _encoded(column: Column, values: np.ndarray, blank: np.ndarray) -> np.ndarra
             )
             table[~blank] = encoder.fit_transform(_labels(values))
     else:
-        if len(values) and (kind := _kind(values)) != column["kind"]:
-            found = "text" if kind == "categories" else kind
-            raise ValueError(f"it held {column['kind']} in fit, and now holds {found}.")
+        if column["kind"] == "numerals":
+            # Text like "5+" among "1" to "4" is an unseen category, so it says nothing.
+            values, blank = _without(
+                values, blank, [not _is_numeral(v) for v in values]
+            )
+        elif len(values):
+            _require_kind(column["kind"], _kind(values))
         table = np.full((len(blank), 1), np.nan)
         table[~blank, 0] = _numbers(values)
         table = SimpleImputer().fit([[column["fill"]]]).transform(table)
     return np.column_stack([table, blank]) if column["flags_blanks"] else table
+
+
+def _require_kind(fitted: str, found: str) -> None:
+    found = {"categories": "text", "numerals": "numbers"}.get(found, found)
+    if found != fitted:
+        raise ValueError(f"it held {fitted} in fit, and now holds {found}.")

@@ -22,7 +22,7 @@ from ..fits.fixed import FixedModel, normal_equations
 from . import minibatch
 from .candidate import OFF, Candidate, Settings, leave_one_out
 from .search import climb
-from .table import Rows, full_weight
+from .table import Rows, shares, typical_weight
 
 _DECAYS = (0.003, 0.01, 0.03, 0.1, 0.3, 0.9)
 _FIRST_DECAY = 2
@@ -34,6 +34,7 @@ _LONGER_IF = 0.875
 _EXPLORING_RATE = 0.15
 _REFINING_RATE = 0.02
 _WHITENING_FLOOR = 0.03
+_FEW_HELD_OUT = 50
 _RIDGES = np.geomspace(1e3, 1e-5, 17)
 
 
@@ -64,9 +65,7 @@ def held_out_count(n_rows: int) -> int:
 
 def fit_frequencies(rows: Rows, settings: Settings, fixed: Candidate) -> Candidate:
     n_rows, n_dims = rows.x.shape
-    count = settings.n_frequencies or (
-        256 if n_rows < 4000 else 512 if n_rows < 20_000 else 1024
-    )
+    count = _frequency_count(n_rows, settings)
     require_room((2 * count,) * 2, "The ridge solve's matrix", "Lower n_frequencies")
     held, rest = np.split(settings.shuffled(rows), [held_out_count(n_rows)])
     training, held_out = rows.take(rest if n_rows > 1 else held), rows.take(held)
@@ -86,7 +85,19 @@ def fit_frequencies(rows: Rows, settings: Settings, fixed: Candidate) -> Candida
         power = np.average(best.frequencies**2, 1, best.amplitudes**2 + 1e-30)
         lengthscale = 1 / np.maximum(np.sqrt(power), 1 / OFF)
     left_out = leave_one_out(model, rows, held)
+    if len(held) < _FEW_HELD_OUT and left_out.losses.any():
+        # So few rows, which also chose the run, cannot show that it beats a fixed fit.
+        ratio = max(1, fixed.left_out.losses.mean() / left_out.losses.mean())
+        left_out = left_out._replace(errors=np.sqrt(ratio) * left_out.errors)
     return Candidate("learned", kernel, lengthscale, model, left_out)
+
+
+def _frequency_count(n_rows: int, settings: Settings) -> int:
+    if settings.n_frequencies is None:
+        return 256 if n_rows < 4000 else 512 if n_rows < 20_000 else 1024
+    # A count that was meant for fixed features may be far too many to train.
+    most = np.clip(n_rows // 8, 256, 4096) if settings.flavor == "auto" else np.inf
+    return int(min(settings.n_frequencies, most))
 
 
 def _views(x: np.ndarray, settings: Settings, lengthscale: np.ndarray) -> list[View]:
@@ -123,9 +134,8 @@ def _runner(
 
     @functools.cache
     def seen(view: int) -> list[Rows]:
-        unit = training.w.mean()
         return [
-            Rows(*(a.astype(np.float32) for a in (views[view].of(x), y, w / unit)))
+            Rows(*(a.astype(np.float32) for a in (views[view].of(x), y, shares(w))))
             for x, y, w in (training, held_out)
         ]
 
@@ -191,12 +201,15 @@ def _solve_head(
     @functools.cache
     def score(index: int) -> float:
         shifted = gram + ridges[index] * np.eye(len(gram))
-        beta = cho_solve(cho_factor(shifted, overwrite_a=True), moment)
+        try:
+            beta = cho_solve(cho_factor(shifted, overwrite_a=True), moment)
+        except np.linalg.LinAlgError:
+            return -np.inf
         # A smaller ridge widens the bands far from the data, so it has to help.
         return -np.sum(w[:, None] * (phi @ beta - y) ** 2) * 1.001**index
 
     if ridge is None:
-        ridges = full_weight(training.w) * _RIDGES
+        ridges = typical_weight(training.w) * _RIDGES
         ridge = ridges[climb(score, len(ridges) // 2 - 2, range(len(ridges)))]
     phi = phi * np.sqrt(w[:, None])
     factor = linalg.cholesky(jnp.asarray(gram + phi.T @ phi), jnp.asarray(ridge))

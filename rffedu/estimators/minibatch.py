@@ -20,6 +20,7 @@ from .table import Rows
 BATCH_ROWS = 256
 MOST_MIXED_COLUMNS = 512
 _STEPS_AT_ONCE = 100
+_MOST_GATHERED = 2**23
 _WARMUP_STEPS = 100
 _ADAM = optax.scale_by_adam(b2=0.99, eps=1e-12)
 
@@ -66,7 +67,8 @@ def train(
 ) -> Network:
     """AdamW, at a rate that falls to 0 along a line. The rows must be float32."""
     rng, order = np.random.default_rng([seed, 2]), np.zeros(0, int)
-    state, count = _ADAM.init(network), min(steps, _STEPS_AT_ONCE)
+    fitting = 1 + _MOST_GATHERED // (BATCH_ROWS * rows.x.shape[1])
+    state, count = _ADAM.init(network), min(steps, _STEPS_AT_ONCE, fitting)
     needed = count * BATCH_ROWS
     # Batches are gathered here, so that one compiled loop serves any number of rows.
     for done in range(0, steps, count):

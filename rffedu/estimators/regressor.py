@@ -14,7 +14,7 @@ from ..fits.ensemble import fit_ensemble
 from ..fits.fixed import FixedModel
 from .base import TunedEstimator
 from .bridge import float64, seed_of
-from .table import Rows, counted_rows, full_weight, mean_and_scale, shares
+from .table import Rows, counted_rows, mean_and_scale, typical_weight
 
 
 class RFFRegressor(MultiOutputMixin, RegressorMixin, TunedEstimator):
@@ -23,18 +23,19 @@ class RFFRegressor(MultiOutputMixin, RegressorMixin, TunedEstimator):
     It standardizes X and y, and chooses whatever you leave unset from the training
     rows. It sizes its error bars to match its errors on rows that it leaves out, and
     warns if it predicts those no better than their mean does. Several target columns
-    share the features and the ridge. A row that was entered twice counts once, since
-    its copy would pass for an absence of noise.
+    share the features and the ridge. Unless y has only a few values, a row that was
+    entered twice counts once, since its copy would pass for an absence of noise.
 
     Args:
         flavor: ``"fixed"`` tunes a random draw by its evidence. ``"learned"`` trains
             the frequencies on minibatches. ``"auto"`` keeps whichever of the two
-            predicts held-out rows better, but stays fixed below 500 rows, or if you
-            give ``lengthscale``. Up to 300 rows, it also lets the columns'
-            lengthscales differ only as far as the rows demand. ``"ensemble"`` is the
-            randomized priors of :func:`~rffedu.fit_ensemble`.
+            predicts held-out rows better, but stays fixed below 500 rows, with more
+            columns than rows, or if you give ``lengthscale``. Up to 300 rows, it also
+            lets the columns' lengthscales differ only as far as the rows demand.
+            ``"ensemble"`` is the randomized priors of :func:`~rffedu.fit_ensemble`.
         n_frequencies: The count M, for 2M features. By default it is 2,048 if fixed,
             256 to 1,024 if learned, and 512 for each member of an ensemble.
+            ``"auto"`` learns no more of them than the rows can support.
         kernel: ``"rbf"``, ``"matern52"``, ``"matern32"`` or ``"matern12"``.
             ``"auto"`` chooses among the first three. Learning only starts from it.
         lengthscale: One number or one per column, in the units of X. None tunes one
@@ -55,7 +56,7 @@ class RFFRegressor(MultiOutputMixin, RegressorMixin, TunedEstimator):
             is one value per column, it follows these.
         kernel_: The kernel's name.
         lengthscale_: One per column, in its units, and infinite for a constant column.
-            If learned, it is 1 over the root mean square of the column's frequencies.
+            If learned and not given, it is 1 over the column's typical frequency.
         ridge_: The ridge.
         amplitude_: The prior sd of f, in the units of y.
         noise_std_: The sd of the noise, in the units of y. It includes whatever the
@@ -109,8 +110,8 @@ class RFFRegressor(MultiOutputMixin, RegressorMixin, TunedEstimator):
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Tune and fit. y has shape (n,) or (n, k), and predictions follow it.
 
-        ``sample_weight`` multiplies each row's squared error. ``noise_std_`` and the
-        error bars are then for a row whose weight is at their 90th percentile.
+        ``sample_weight`` multiplies each row's squared error. The error bars and
+        ``noise_std_`` then match the weighted mean of those errors.
         """
         inputs.count(self.n_members, "n_members")
         with float64():
@@ -123,9 +124,9 @@ class RFFRegressor(MultiOutputMixin, RegressorMixin, TunedEstimator):
             best = self._tune(rows, settings)
 
             judged, errors, variances = best.left_out
-            amplitude = np.sqrt(np.average(errors**2 / variances, 0, shares(judged.w)))
+            amplitude = np.sqrt(np.average(errors**2 / variances, 0, judged.w))
             self.amplitude_ = self.y_scale_ * amplitude.reshape(np.shape(self.y_scale_))
-            self.noise_std_ = self.amplitude_ * np.sqrt(self.ridge_ / full_weight(w))
+            self.noise_std_ = self.amplitude_ * np.sqrt(self.ridge_ / typical_weight(w))
             if self.flavor == "ensemble":
                 # Members are draws from a prior of unit variance, so y must match it.
                 self.flavor_, self.y_scale_ = "ensemble", self.amplitude_

@@ -18,7 +18,8 @@ class RFFSampler(ClassNamePrefixFeaturesOutMixin, TransformerMixin, StoredEstima
     """The features of :class:`~rffedu.FourierFeatures`, for any linear model.
 
     It never sees the targets and does not standardize, so put a scaler before it.
-    It encodes a data frame as :class:`RFFRegressor` does.
+    It encodes a data frame as :class:`RFFRegressor` does. Dates are then in seconds,
+    and would swamp the rest, so give such a frame a lengthscale for each column.
 
     Args:
         n_frequencies: The count M. There are 2M output columns.

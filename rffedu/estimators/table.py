@@ -6,6 +6,7 @@ import numpy as np
 
 _MOST_COPIES = 10
 _RARELY = 0.1
+_FEW_HEAVY_ROWS = 10
 
 
 class Rows(NamedTuple):
@@ -19,14 +20,20 @@ class Rows(NamedTuple):
         return type(self)(*(part[index] for part in self))
 
 
-def full_weight(w: np.ndarray) -> float:
-    """The weight of a row that counts in full. A few very heavy rows do not move it."""
-    return float(np.quantile(w, 0.9, method="higher"))
+def typical_weight(w: np.ndarray) -> float:
+    """The weight of the rows that carry the fit, apart from a few very heavy ones."""
+    capped = _capped(w)
+    return float(capped.max() * np.average(capped / capped.max(), weights=capped))
 
 
 def shares(w: np.ndarray) -> np.ndarray:
-    """How much of a full row each one is."""
-    return np.minimum(w / full_weight(w), 1)
+    """How many typical rows each one counts for, in averages."""
+    return _capped(w) / typical_weight(w)
+
+
+def _capped(w: np.ndarray) -> np.ndarray:
+    rank = len(w) - 1 - min(_FEW_HEAVY_ROWS, len(w) // 10)
+    return np.minimum(w, np.partition(w, rank)[rank])
 
 
 def mean_and_scale(columns: np.ndarray, w: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -59,6 +59,12 @@ def test_fixed_features_are_kept_where_training_is_too_short_to_help():
     np.testing.assert_array_equal(model.predict(X), fixed.predict(X))
 
 
+def test_more_frequencies_than_could_be_trained_are_still_allowed():
+    X, y, *_ = few_columns(500)
+    model = RFFRegressor(n_frequencies=16_384, kernel="rbf", steps=10, random_state=0)
+    assert model.fit(X[:, :2], y).score(X[:, :2], y) > 0.95
+
+
 def test_a_given_lengthscale_is_used_and_a_failure_is_reported():
     X, y, *_ = one_direction(1000)
     with pytest.warns(UserWarning, match="learned next to nothing") as caught:

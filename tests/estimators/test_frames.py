@@ -1,6 +1,7 @@
 import datetime
 import decimal
 import io
+import tracemalloc
 
 import numpy as np
 import pandas as pd
@@ -84,6 +85,27 @@ def test_an_unseen_category_is_none_of_the_known_ones():
 def test_numbered_categories_are_matched_by_value():
     old = pd.DataFrame({"a": pd.Categorical([7, 30])})
     assert encoded(old, pd.DataFrame({"a": [30.0, np.nan]})) == [[1, 0], [0, 0]]
+
+
+def test_codes_are_categories_and_stray_text_among_numerals_is_a_blank():
+    assert encoded(pd.DataFrame({"zip": ["02139", "10001"]})) == [[1, 0], [0, 1]]
+    old, new = pd.DataFrame({"a": ["1", "2", "4"]}), pd.DataFrame({"a": ["5+", "3"]})
+    assert encoded(old, new) == [[2], [3]]
+
+
+@pytest.mark.filterwarnings("ignore:X does not have valid feature names")
+def test_a_frames_blanks_survive_its_conversion_to_an_array():
+    frame = pd.read_csv(io.StringIO(SALES), parse_dates=["day"]).convert_dtypes()
+    assert encoded(frame, frame.to_numpy()) == encoded(frame)
+
+
+def test_one_long_text_does_not_widen_every_row():
+    frame = pl.DataFrame({"note": ["ok"] * 5000 + ["long " * 2000]})
+    tracemalloc.start()
+    fitted(frame)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 5000 * 10_000
 
 
 def test_a_blank_that_fit_never_saw_is_filled():

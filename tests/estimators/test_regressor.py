@@ -139,6 +139,15 @@ def test_with_nothing_to_learn_it_predicts_the_mean(flavor, X, y):
     assert np.isfinite(std).all()
 
 
+@pytest.mark.filterwarnings("ignore:The fit has learned next to nothing")
+@pytest.mark.parametrize("seed", range(3))
+def test_a_learned_fit_to_a_few_rows_does_not_deny_the_noise(seed, table):
+    X, y = (part[:15] for part in table[:2])
+    model = small(flavor="learned", steps=100, random_state=seed).fit(X, y)
+    fixed = small(flavor="fixed", random_state=seed).fit(X, y)
+    assert model.predict(X, return_std=True)[1].mean() > 0.5 * fixed.noise_std_
+
+
 def test_each_target_column_gets_its_own_error_bars(table):
     X, y, X_test, _ = table
     model = small().fit(X, np.column_stack([y, 100 * y]))

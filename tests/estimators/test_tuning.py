@@ -8,7 +8,7 @@ from scipy.special import logsumexp
 import rffedu as rff
 from rffedu.estimators import blocks, search
 from rffedu.estimators.candidate import leave_one_out
-from rffedu.estimators.table import Rows
+from rffedu.estimators.table import Rows, typical_weight
 
 
 def best_log_evidence(prior_at, x, y, ratio):
@@ -66,7 +66,8 @@ def test_leaving_one_out_equals_refitting(
         refit = fit(*rows.take(np.arange(len(x)) != row))
         np.testing.assert_allclose(error, y[row] - refit.predict(x[[row]])[0])
         np.testing.assert_allclose(
-            variance, refit.predict_std(x[[row]])[0] ** 2 + ridge / max(weights)
+            variance,
+            refit.predict_std(x[[row]])[0] ** 2 + ridge / typical_weight(rows.w),
         )
 
 

@@ -4,6 +4,7 @@ from sklearn.kernel_ridge import KernelRidge
 
 from rffedu.estimators import RFFClassifier, RFFRegressor
 
+pytestmark = pytest.mark.filterwarnings("error::UserWarning")
 SMALL = {"n_frequencies": 64, "random_state": 0}
 
 
@@ -18,13 +19,16 @@ def test_with_given_settings_weights_mean_what_they_do_in_kernel_ridge(table):
     np.testing.assert_allclose(model.predict(X_test), expected, atol=0.01)
 
 
-@pytest.mark.parametrize("flavor", ["auto", "learned", "ensemble"])
-def test_light_rows_of_nonsense_do_no_harm(flavor, table):
+@pytest.mark.optimized
+@pytest.mark.parametrize(
+    "flavor, count", [("auto", 4000), ("learned", 150), ("ensemble", 150)]
+)
+def test_light_rows_of_nonsense_do_no_harm(flavor, count, table):
     X, y, X_test, y_test = table
-    nonsense = np.random.default_rng(1).normal(5, 10, 150)
-    rows = np.vstack([X, X_test[:150]]), np.append(y, nonsense)
+    nonsense = np.random.default_rng(1).normal(5, 10, (count, 4))
+    rows = np.vstack([X, nonsense[:, :3] / 20]), np.append(y, nonsense[:, 3])
     model = RFFRegressor(flavor=flavor, **SMALL)
-    model.fit(*rows, sample_weight=np.repeat([1, 1e-8], [300, 150]))
+    model.fit(*rows, sample_weight=np.repeat([1, 1e-8], [300, count]))
     mean, std = model.predict(X_test, return_std=True)
     assert np.std(mean - y_test) < 0.14
     assert 0.88 < np.mean(np.abs(mean - y_test) < 1.96 * std) < 0.995
@@ -74,6 +78,14 @@ def test_balanced_classes_meet_halfway(flavor, rare_class):
 
     assert chance(None) == pytest.approx(0.1, abs=0.05)
     assert chance("balanced") == pytest.approx(0.5, abs=0.12)
+
+
+@pytest.mark.parametrize("flavor", ["fixed", "learned"])
+def test_a_very_rare_class_is_balanced_too(flavor):
+    is_rare = np.arange(6000) < 15
+    X = np.random.default_rng(0).normal(4.0 * is_rare)[:, None]
+    model = RFFClassifier(flavor=flavor, class_weight="balanced", steps=300, **SMALL)
+    assert model.fit(X, is_rare).predict([[0], [3.5]]).tolist() == [False, True]
 
 
 def test_class_weights_multiply_the_rows_weights(rare_class):
