@@ -33,6 +33,8 @@ def test_stored_estimators_give_their_stored_outputs():
     assert STORED
     for path in STORED:
         X, pairs = pickle.loads(path.read_bytes())
+        # A frame is stored as its columns, since pandas' pickles do not last.
+        X = pd.DataFrame(X) if isinstance(X, dict) else X
         for model, expected in pairs:
             np.testing.assert_allclose(output(model, X), expected, rtol=1e-9)
             assert repr(model).startswith("RFF")
