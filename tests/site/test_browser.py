@@ -1,6 +1,8 @@
 FITS_THE_SCREEN = "document.documentElement.scrollWidth <= innerWidth"
+# Firefox fetches the next chapter ahead of time, which is not this page's weight.
 OWN_BYTES = """() => performance.getEntries()
     .filter(entry => entry.encodedBodySize && !entry.name.includes("/_static/"))
+    .filter(entry => entry.name != document.querySelector("link[rel=next]")?.href)
     .reduce((total, entry) => total + entry.encodedBodySize, 0)"""
 SET_FOLDS = """isOpen => document.querySelectorAll("details.fold")
     .forEach(fold => fold.open = isOpen)"""
