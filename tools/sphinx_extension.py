@@ -5,13 +5,11 @@ from pathlib import Path
 from typing import Any
 
 import nbformat
-from docutils import nodes
 from nbformat import NotebookNode
 from PIL import Image
 from sphinx.application import Sphinx
 from sphinx.config import Config
 from sphinx.errors import ExtensionError
-from sphinx.util.docutils import SphinxRole
 
 from . import (
     chapters,
@@ -23,6 +21,7 @@ from . import (
     search,
     source_links,
     substitutions,
+    values,
 )
 from .export import plain_notebook
 from .outputs import PROJECT, RUNS, STORED, Run, draft_outputs, find_run
@@ -36,7 +35,7 @@ def setup(app: Sphinx) -> dict[str, Any]:
     app.add_config_value("drafted_page", os.environ.get("RFFEDU_DRAFT"), "")
     app.add_config_value("github_commit", GitHubCommit.from_environment(), "html")
     app.add_config_value("repository_url", repository_url(PROJECT), "env")
-    app.add_role(chapters.VALUE_ROLE, _ComputedValue())
+    app.add_role(chapters.VALUE_ROLE, values.ComputedValue())
     folds.setup(app)
     previews.setup(app)
     pdf.setup(app)
@@ -51,12 +50,6 @@ def setup(app: Sphinx) -> dict[str, Any]:
     app.connect("doctree-resolved", links.refine)
     app.connect("build-finished", _finish)
     return {"parallel_read_safe": True}
-
-
-class _ComputedValue(SphinxRole):
-    def run(self) -> tuple[list[nodes.Node], list[nodes.system_message]]:
-        value = chapters.shown_value(self.text)
-        return [nodes.inline(value, value, classes=["computed"])], []
 
 
 def _configure(app: Sphinx, config: Config) -> None:

@@ -79,6 +79,12 @@ def test_solutions_are_folded_without_a_script_and_in_print(browser, address, vi
     assert page.locator("details.fold p:visible").count() == 0
 
 
+def test_a_reader_is_not_told_that_a_check_was_skipped(visit):
+    verdicts = visit("bochner").locator(".cell_output", has_text="not attempted")
+    assert verdicts.count() > 0
+    assert not any(verdict.is_visible() for verdict in verdicts.all())
+
+
 def test_a_link_into_a_fold_opens_it(visit):
     page = visit("bochner")
     target = page.locator(

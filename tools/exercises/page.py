@@ -52,7 +52,7 @@ def _cell(code: str, *options: str) -> str:
 
 
 def _folded(code: str, tag: str, contents: str) -> str:
-    return _cell(code, f":tags: [{tag}, hide-input]", _prompts(contents))
+    return _cell(code, f":tags: [{tag}, hide-cell]", _prompts(contents))
 
 
 def _prompts(contents: str) -> str:

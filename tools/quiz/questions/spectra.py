@@ -41,20 +41,22 @@ def frequency_gradient(beta: Vector, omega: float, x: float, y: float) -> Workin
     r"""Training finds a sine of frequency $\omega_0 = @omega$ if at least one of its
     $M = @count$ frequencies starts within $\pi$ of $\pm\omega_0$. They are independent
     draws from the spectrum $p$ of the kernel $e^{-\delta^2/(2\ell^2)}$, with
-    $\ell = @ell$. Take $q = 4\pi\,p(\omega_0)$ as the chance that one draw does so.
-    Find the probability of success.""",
+    $\ell = @ell$. Take $p_\text{hit} = 4\pi\,p(\omega_0)$ as the chance that one draw
+    does so. Find the probability of success.""",
     r"""The spectrum is normal with sd $1/\ell$, so
-    $p(\omega_0) = \ell\, e^{-\ell^2\omega_0^2/2} / \sqrt{2\pi} = @p$ and $q = @q$. The
-    chance that not all the draws miss is $1 - (1 - q)^{@count} = @answer$.""",
+    $p(\omega_0) = \ell\, e^{-\ell^2\omega_0^2/2} / \sqrt{2\pi} = @p$ and
+    $p_\text{hit} = @hit$. The chance that not all the draws miss is
+    $1 - (1 - p_\text{hit})^{@count} = @answer$.""",
     omega=between(20, 50),
     count=between(4, 32),
     ell=between(0.04, 0.12, 0.01),
 )
 def lucky_start(omega: float, count: int, ell: float) -> Working:
     p = ell * gaussian(omega, 1 / ell) / sqrt(2 * pi)
-    q = 4 * pi * p
-    chance = 1 - (1 - q) ** count
-    return Working(chance, slips=[1, count * q, 1 - chance], fair=q > 0.01, p=p, q=q)
+    hit = 4 * pi * p
+    chance = 1 - (1 - hit) ** count
+    slips = [1, count * hit, 1 - chance]
+    return Working(chance, slips=slips, fair=hit > 0.01, p=p, hit=hit)
 
 
 @question(
@@ -244,7 +246,7 @@ def averaging_gain(truth: float, members: Vector) -> Working:
 
 
 def _relu_layer(x: float, z: float) -> tuple[float, float, float]:
-    """For u = (x, 1) and v = (z, 1): ‖u‖‖v‖, their angle and the arc-cosine kernel."""
+    """For u = (x, 1) and u′ = (z, 1): ‖u‖‖u′‖, their angle and the ReLU kernel."""
     lengths = hypot(x, 1) * hypot(z, 1)
     theta = acos(min((x * z + 1) / lengths, 1))
     return lengths, theta, lengths * (sin(theta) + (pi - theta) * cos(theta)) / pi
@@ -256,12 +258,12 @@ def _relu_layer(x: float, z: float) -> tuple[float, float, float]:
     r"""A wide layer has the features
     $\phi_m(x) = \sqrt{2/M}\,\operatorname{ReLU}(w_m x + a_m)$, where every $w_m$ and
     $a_m$ is an independent standard normal. Recall that, for standard normal weights
-    $w$ and vectors $u$ and $v$ at an angle $\theta$, the product
-    $\operatorname{ReLU}(w^\top u) \operatorname{ReLU}(w^\top v)$ has mean
-    $\lVert u \rVert \lVert v \rVert (\sin\theta + (\pi - \theta)\cos\theta) / (2\pi)$.
+    $w$ and vectors $u$ and $u'$ at an angle $\theta$, the product
+    $\operatorname{ReLU}(w^\top u) \operatorname{ReLU}(w^\top u')$ has mean
+    $\lVert u \rVert \lVert u' \rVert (\sin\theta + (\pi - \theta)\cos\theta) / (2\pi)$.
     Find the limit of $\phi(@x)^\top \phi(@z)$ as $M$ grows.""",
-    r"""The bias acts on a constant input, so $u = (@x,\ 1)$ and $v = (@z,\ 1)$. Then
-    $\lVert u \rVert \lVert v \rVert = @lengths$ and $u^\top v = @inner$, so
+    r"""The bias acts on a constant input, so $u = (@x,\ 1)$ and $u' = (@z,\ 1)$. Then
+    $\lVert u \rVert \lVert u' \rVert = @lengths$ and $u^\top u' = @inner$, so
     $\theta = @theta$. The limit is twice the given mean, or $@answer$.""",
     x=between(-2, 3, 0.1),
     z=between(0.2, 3, 0.1),
@@ -287,11 +289,11 @@ def relu_kernel(x: float, z: float) -> Working:
     $\beta$ contribute the arc-cosine kernel $k(x, z)$ to its tangent kernel
     $\Theta(x, z)$. Find $\Theta(x, z) - k(x, z)$, the part from the gradients in the
     $w_m$, at $x = @x$ and $z = @z$. Recall that a unit is on at both $u$ and
-    $v = (z, 1)$ with probability $(\pi - \theta)/(2\pi)$, where $\theta$ is the angle
+    $u' = (z, 1)$ with probability $(\pi - \theta)/(2\pi)$, where $\theta$ is the angle
     between them.""",
     r"""The gradient in $w_m$ is $\sqrt{2/M}\,\beta_m u$ where the unit is on, and 0
-    elsewhere. So the part is $u^\top v\,(\pi - \theta)/\pi$. Here
-    $u^\top v = @inner$ and $\lVert u \rVert \lVert v \rVert = @lengths$, so
+    elsewhere. So the part is $u^\top u'\,(\pi - \theta)/\pi$. Here
+    $u^\top u' = @inner$ and $\lVert u \rVert \lVert u' \rVert = @lengths$, so
     $\theta = @theta$, which gives $@answer$.""",
     x=between(-3, 3, 0.1),
     z=between(0.2, 3, 0.1),
